@@ -1,0 +1,1 @@
+"""The methods: arrays and frozen settings in, frozen results out."""

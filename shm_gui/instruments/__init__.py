@@ -1,0 +1,1 @@
+"""Oscilloscopes, generators and switches over VISA, and a virtual bench."""

@@ -1,0 +1,1 @@
+"""Plain values shared by every layer: trials, geometry, settings, errors, tables and figures."""

@@ -1,0 +1,9 @@
+"""The errors that users meet. Any other exception is a fault in the program."""
+
+
+class InputError(Exception):
+    """Something that the user can put right. The message is one line: the cause, then the cure."""
+
+
+class Cancelled(Exception):
+    """Raised inside long work, by its progress callback, once the user has cancelled it."""

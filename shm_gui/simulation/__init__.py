@@ -1,0 +1,1 @@
+"""Simulated structures for the demos and the virtual bench."""

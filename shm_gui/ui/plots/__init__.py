@@ -1,0 +1,1 @@
+"""Drawing of figures with pyqtgraph."""
