@@ -1,0 +1,153 @@
+"""The band that a burst occupies, and traces reduced to it as short complex envelopes.
+
+Scattering is linear, so damage changes a trace only at frequencies that the burst holds. Keeping
+that band alone drops offsets, hum and most of the noise, and leaves about one complex point for
+each cycle of the carrier, however fast the oscilloscope sampled.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import fft
+
+from shm_gui.model.arrays import ComplexArray, FloatArray
+
+_TRIALS_FOR_BAND = 24
+_NOISE_BINS = 96
+_FADE_CYCLES = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """Fourier bins `first` to `first + len(response)` of traces of `sample_count` samples."""
+
+    sample_count: int
+    sample_rate_hz: float
+    start_time_s: float
+    first: int
+    response: FloatArray
+    """One in the middle, falling smoothly to zero so that the filter rings only briefly."""
+    cycles: float
+    """Cycles of the carrier in one record."""
+
+    @property
+    def points(self) -> int:
+        return len(self.response)
+
+    @property
+    def duration_s(self) -> float:
+        return self.sample_count / self.sample_rate_hz
+
+    @property
+    def carrier_hz(self) -> float:
+        return self.cycles / self.duration_s
+
+    @cached_property
+    def bins(self) -> FloatArray:
+        """The frequency of each spectral point, in cycles a record."""
+        return np.arange(self.first, self.first + self.points, dtype=np.float32)
+
+    @cached_property
+    def position(self) -> FloatArray:
+        """The time of each point of an envelope, as a fraction of the record."""
+        return np.arange(self.points, dtype=np.float32) / self.points
+
+    def fade(self, position: FloatArray) -> FloatArray:
+        """The window that takes a record smoothly to zero at its ends."""
+        length = min(_FADE_CYCLES / self.cycles, 0.1)
+        inside = np.clip(np.minimum(position, 1 - position) / length, 0, 1)
+        return np.square(np.sin(np.pi / 2 * inside))
+
+    def spectra(self, traces: FloatArray) -> tuple[ComplexArray, FloatArray]:
+        """The in-band spectra of (..., sample) traces, and the energy of the noise within them.
+
+        The noise is judged from the frequencies beside the band. A trace that is not finite
+        gives zeros.
+        """
+        whole = _spectra(traces, self._sample_fade)
+        beside = np.square(np.abs(whole[..., self._noise_bins]))
+        noise = np.zeros(traces.shape[:-1], np.float32)
+        if beside.size:
+            # The median of an exponential variable is ln 2 of its mean.
+            noise = np.median(beside, axis=-1) * float(np.sum(self.response**2) / np.log(2))
+        return whole[..., self.first : self.first + self.points] * self.response, noise
+
+    def envelopes(self, spectra: ComplexArray, oversampling: int = 1) -> ComplexArray:
+        """Complex envelopes about the band's middle bin."""
+        below = self.points // 2
+        padded = np.zeros((*spectra.shape[:-1], self.points * oversampling), np.complex64)
+        padded[..., : self.points - below] = spectra[..., below:]
+        padded[..., -below:] = spectra[..., :below]
+        return np.asarray(fft.ifft(padded, norm="forward", overwrite_x=True))
+
+    @property
+    def middle_bin(self) -> int:
+        return self.first + self.points // 2
+
+    def spectra_of_envelopes(self, envelopes: ComplexArray) -> ComplexArray:
+        return np.asarray(fft.fftshift(fft.fft(envelopes, norm="forward"), axes=-1))
+
+    def traces(self, envelopes: ComplexArray) -> FloatArray:
+        """Real traces, sampled as the originals were."""
+        whole = np.zeros((*envelopes.shape[:-1], self.sample_count // 2 + 1), np.complex64)
+        whole[..., self.first : self.first + self.points] = self.spectra_of_envelopes(envelopes)
+        return np.asarray(fft.irfft(whole, self.sample_count, norm="forward"))
+
+    @cached_property
+    def _sample_fade(self) -> FloatArray:
+        return self.fade(np.arange(self.sample_count, dtype=np.float32) / self.sample_count)
+
+    @cached_property
+    def _noise_bins(self) -> list[int]:
+        stop = self.first + self.points
+        above = range(stop, min(stop + _NOISE_BINS, self.sample_count // 2))
+        return [*range(max(2, self.first - _NOISE_BINS + len(above)), self.first), *above]
+
+
+def find_band(traces: FloatArray, sample_rate_hz: float, start_time_s: float = 0.0) -> Band:
+    """The band that holds the waves of (trial, sensor, sample) traces of 16 samples or more."""
+    sample_count = traces.shape[-1]
+    some = traces[:: -(-len(traces) // _TRIALS_FOR_BAND)]
+    # The window keeps hum and slow drift within the lowest bins, which are then ignored.
+    ramp = np.minimum(np.arange(sample_count), np.arange(sample_count)[::-1]) / sample_count
+    window = np.square(np.sin(np.pi / 2 * np.minimum(ramp / 0.1, 1))).astype(np.float32)
+    density = np.median(np.square(np.abs(_spectra(some, window)), dtype=np.float64), axis=0)
+    density[:, :3] = 0
+    density = np.sum(density / np.maximum(density.sum(axis=1, keepdims=True), 1e-300), axis=0)
+    density = np.convolve(density, np.ones(5), "same")
+    excess = np.maximum(density - 3 * np.median(density), 0)
+    if not excess.any():
+        excess = np.ones_like(density)
+    low, cycles, high = np.searchsorted(np.cumsum(excess) / excess.sum(), [0.01, 0.5, 0.99])
+    # A ringing structure has a few sharp peaks, but its burst is never narrower than this.
+    least = max(0.2 * cycles, 3)
+    low, high = min(low, cycles - least), max(high, cycles + least)
+    roll = min(high - low, cycles) / 2
+    first, stop = max(int(low - roll), 1), min(int(high + roll) + 1, len(density))
+    stop = min(first + fft.next_fast_len(stop - first), len(density))
+    bins = np.arange(first, stop)
+    rise = (bins - first + 1) / max(low - first + 1, roll)
+    fall = (stop - bins) / max(stop - high, 1)
+    response = np.square(np.sin(np.pi / 2 * np.minimum(np.minimum(rise, fall), 1)))
+    return Band(
+        sample_count,
+        sample_rate_hz,
+        start_time_s,
+        first,
+        response.astype(np.float32),
+        float(max(cycles, 1)),
+    )
+
+
+def power(waves: ComplexArray) -> FloatArray:
+    return np.asarray(np.square(waves.real) + np.square(waves.imag))
+
+
+def _spectra(traces: FloatArray, window: FloatArray) -> ComplexArray:
+    with np.errstate(invalid="ignore", over="ignore"):
+        offset = traces.mean(axis=-1, keepdims=True)
+        centred = (traces - offset).astype(np.float32, copy=False)
+    centred[~np.isfinite(offset[..., 0])] = 0
+    centred *= window / traces.shape[-1]
+    return np.asarray(fft.rfft(centred, overwrite_x=True))

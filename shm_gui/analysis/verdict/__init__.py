@@ -1,0 +1,1 @@
+"""One verdict on a sample of guided-wave trials: healthy, damaged or inconclusive."""
