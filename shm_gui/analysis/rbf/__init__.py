@@ -1,0 +1,1 @@
+"""Radial basis function classifiers, tuned by closed-form leave-one-out errors."""
