@@ -1,0 +1,1 @@
+"""A driver for each family of instruments. None has been run on hardware."""

@@ -1,0 +1,1 @@
+"""SCPI servers on loopback that measure a simulated plate, for the real drivers to talk to."""
