@@ -12,8 +12,7 @@ from shm_gui.model.layout import Kind, Layout, pitch_catch
 from shm_gui.model.progress import Progress, no_progress, part
 from shm_gui.simulation.plate import ROOM_TEMPERATURE_C, Damage, TimeBase, plate_response
 from shm_gui.simulation.plate_trials import Repeatability, repeat_trials
-from shm_gui.storage.campaign import Campaign
-from shm_gui.storage.campaign_samples import Shot
+from shm_gui.storage.campaign import Campaign, Shot
 
 _DRIVE_V = 10.0
 
@@ -39,7 +38,7 @@ class _State:
     damages: tuple[Damage, ...] = ()
 
 
-def write_plate_demo(campaign: Campaign, progress: Progress = no_progress) -> None:
+def fill_plate_demo(campaign: Campaign, progress: Progress = no_progress) -> None:
     """Detection: nine masses, one after another, on a small plate with four transducers."""
     setup = Setup(
         plate_size_m=(0.25, 0.25),
@@ -67,7 +66,7 @@ def write_plate_demo(campaign: Campaign, progress: Progress = no_progress) -> No
     _write(campaign, setup, details, TimeBase(2.5e6, 1000), states, progress)
 
 
-def write_hole_demo(campaign: Campaign, progress: Progress = no_progress) -> None:
+def fill_hole_demo(campaign: Campaign, progress: Progress = no_progress) -> None:
     """Location: one hole in a large plate with eight transducers, at three levels of noise."""
     ring = ((1, 1), (3, 1), (5, 1), (5, 3), (5, 5), (3, 5), (1, 5), (1, 3))
     setup = Setup(

@@ -104,7 +104,9 @@ def judge_trials(contents: Contents, measured: Mapping[int, Measured]) -> tuple[
     judged = []
     for trial in contents.trials:
         if each := measured.get(trial.id):
-            original = originals.setdefault(each.fingerprint, trial.id)
+            original = originals.get(each.fingerprint, trial.id)
+            if trial.usable:
+                originals[each.fingerprint] = original
             judged.append(_judge(trial, each, usual_noise[trial.state, len(each.rms)], original))
         elif not trial.whole:
             judged.append(TrialQuality(trial, ("Unfinished",)))
