@@ -12,7 +12,8 @@ from shm_gui.model.layout import Kind, Layout, pitch_catch
 from shm_gui.model.progress import Progress, no_progress, part
 from shm_gui.simulation.plate import ROOM_TEMPERATURE_C, Damage, TimeBase, plate_response
 from shm_gui.simulation.plate_trials import Repeatability, repeat_trials
-from shm_gui.storage.campaign import Campaign, Shot
+from shm_gui.storage.campaign import Campaign
+from shm_gui.storage.campaign_samples import Shot
 
 _DRIVE_V = 10.0
 

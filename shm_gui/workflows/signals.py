@@ -187,7 +187,7 @@ def _figure(
     """`lines` hold a (channel, sample) array for each trial, which is used up."""
     shown = [layout.phases[request.phase].channels[index] for index in channels]
     x, x_label = _time_axis(layout)
-    curves = []
+    curves: list[tuple[Label, int, FloatArray]] = []
     for label, traces in lines:
         for lane, trace in enumerate(traces):
             progress(len(curves) / (len(lines) * len(channels)), "Drawing signals")
