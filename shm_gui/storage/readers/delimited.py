@@ -1,0 +1,193 @@
+"""A table in text: its separator and decimal mark, and its numbers at speed."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from shm_gui.model.arrays import FloatArray
+from shm_gui.model.errors import InputError
+from shm_gui.model.progress import Progress
+from shm_gui.storage.readers.cells import MISSING, number
+from shm_gui.storage.readers.recording import NoTable, check_size
+from shm_gui.storage.readers.table import Row, Table
+
+_DELIMITERS = "\t;|, "
+_SPACES = re.compile(r"(?<!Channel)(?<!Kanal)\s+(?![\s(\[])")
+_COMMA_NUMBER = re.compile(r"\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*")
+_LONGEST_LINE = 1 << 20
+_LINES_SAMPLED = 12
+_LETTERS_AT_ONCE = 4 << 20
+
+
+class TextTable(Table):
+    def __init__(self, text: str, *, delimiter: str = "", lines_before: int = 0) -> None:
+        self._text = text
+        self._lines_before = lines_before
+        lines = _sample_lines(text)
+        self._delimiter = delimiter or _delimiter(text, lines)
+        sample = [_split(line, self._delimiter) for line in lines]
+        super().__init__(
+            self._read_rows,
+            sample,
+            lines_before + 1 + len(text) * len(lines) // (1 + sum(map(len, lines))),
+            decimal_comma=_has_decimal_comma(sample),
+        )
+        if self._delimiter == " " and 2 * len(self.columns) < self.width:
+            raise NoTable("it holds no table of numbers")
+
+    def _read_rows(self) -> Iterator[Row]:
+        if self._delimiter == " ":
+            for line, words in enumerate(_lines(self._text), self._lines_before + 1):
+                yield line, _split(words, " ")
+            return
+        reader = csv.reader(_lines(self._text), delimiter=self._delimiter, skipinitialspace=True)
+        line = self._lines_before + 1
+        try:
+            for cells in reader:
+                yield line, cells
+                line = self._lines_before + reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(f"line {line} cannot be split into cells ({error})") from error
+
+    def numbers(self, progress: Progress) -> FloatArray:
+        # Loading Arrow takes longer than reading a short table row by row.
+        values = self._numbers_by_arrow(progress) if len(self._text) > 20_000 else None
+        values = super().numbers(progress) if values is None else values
+        self._check_last_number(values.shape[1])
+        return values
+
+    def _numbers_by_arrow(self, progress: Progress) -> FloatArray | None:
+        """Read a regular table. Anything else is left to the rules that can name its line."""
+        import pyarrow
+        import pyarrow.csv
+
+        names = [str(index) for index in range(self.width)]
+        wanted = [names[index] for index in self.columns]
+        options = (
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=self._delimiter),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(wanted, pyarrow.float64()),
+                include_columns=wanted,
+                null_values=[*MISSING, " "],
+                decimal_point="," if self.decimal_comma else ".",
+            ),
+        )
+        start = 0
+        for _ in range(self.first_line - self._lines_before - 1):
+            start = self._text.index("\n", start) + 1
+        blocks: list[FloatArray] = []
+        while start < len(self._text):
+            progress(start / len(self._text))
+            stop = self._text.find("\n", start + _LETTERS_AT_ONCE) + 1 or len(self._text)
+            piece = self._text[start:stop].replace("∞", "inf").encode()
+            try:
+                batches = pyarrow.csv.read_csv(pyarrow.py_buffer(piece), *options).to_batches()
+            except pyarrow.ArrowInvalid:
+                return None
+            blocks += [
+                batch.to_tensor(null_to_nan=True, row_major=False).to_numpy().T for batch in batches
+            ]
+            check_size(sum(block.size for block in blocks))
+            start = stop
+        values = np.concatenate(blocks, axis=1)
+        # Arrow cannot tell an empty row, which is no sample, from a row of missing values.
+        return None if np.isnan(values).all(axis=0).any() else values
+
+    def _check_last_number(self, row_count: int) -> None:
+        """A file cut inside its last number has no final line end, and breaks a fixed format."""
+        if self._text[-1] in "\r\n" or row_count < 200:
+            return
+        *others, last = (
+            len(re.split(r"[.,;\s]", line.rstrip())[-1])
+            for line in self._text[-_LONGEST_LINE:].rsplit("\n", 200)[1:] or [""]
+        )
+        if len(set(others)) == 1 and last < others[0] and self.columns[-1] == self.width - 1:
+            raise InputError(f"{self.place_of_row(row_count - 1)} is cut short in its last number")
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Lines on demand, since often only the first few are wanted."""
+    start = 0
+    while start < len(text):
+        stop = text.find("\n", start) + 1 or len(text)
+        if stop - start > _LONGEST_LINE:
+            line = text.count("\n", 0, start) + 1
+            raise InputError(f"line {line} is too long: a sample belongs on a line of its own")
+        yield text[start:stop]
+        start = stop
+
+
+def _sample_lines(text: str) -> list[str]:
+    """Lines spread evenly through the text; all of them if it is short."""
+    if len(text) < 2000:
+        return [line for line in _lines(text) if line.strip()]
+    places = (len(text) * (2 * step + 1) // (2 * _LINES_SAMPLED) for step in range(_LINES_SAMPLED))
+    starts = sorted({text.rfind("\n", 0, place) + 1 for place in places})
+    return [text[start : text.find("\n", start) + 1 or None][:_LONGEST_LINE] for start in starts]
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        return [cell.strip('"') for cell in _SPACES.split(line.strip().removeprefix("# "))]
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return []
+
+
+def _delimiter(text: str, lines: list[str]) -> str:
+    """The separator that leaves the most text inside numbers."""
+    present = [
+        each for each in _DELIMITERS if 2 * sum(each in line for line in lines) >= len(lines)
+    ]
+    if "," in present and _comma_is_decimal(text, lines):
+        return ";"
+    if len(present) < 2:
+        # A lone column has no separator, though its title may have spaces.
+        return present[0] if present else "," if "," in "".join(lines) else ";"
+
+    def letters_in_numbers(delimiter: str) -> int:
+        cells = (cell.strip() for line in lines for cell in _split(line, delimiter))
+        return sum(
+            len(cell)
+            for cell in cells
+            if cell[-1:] != "," and (number(cell) is not None or number(cell, True) is not None)
+        )
+
+    return max(present, key=letters_in_numbers)
+
+
+def _comma_is_decimal(text: str, lines: list[str]) -> bool:
+    """Tell one column of "0,25" from two columns of whole numbers."""
+    pairs = [line.strip().split(",") for line in lines if _COMMA_NUMBER.fullmatch(line)]
+    if not pairs or any("." in line or ";" in line for line in lines[len(lines) // 2 :]):
+        return False
+    if 2 * len(pairs) < len(lines):
+        return False
+    heading = ""
+    for line in _lines(text):
+        if line.strip() and number(line, True) is not None:
+            break
+        heading = line.strip() or heading
+    if heading:
+        return "," not in heading
+    if any(whole == "-0" or re.match(r"0\d|\d+[eE]", fraction) for whole, fraction in pairs):
+        return True
+    wholes = [float(whole) for whole, _ in pairs]
+    if wholes == sorted(set(wholes)):
+        return False
+    raise InputError(
+        f"line 1: “{','.join(pairs[0])}” may be one number or two; add a line of column names"
+    )
+
+
+def _has_decimal_comma(rows: Iterable[list[str]]) -> bool:
+    cells = [cell for row in rows for cell in row]
+    commas = [cell for cell in cells if "," in cell and number(cell, True) is not None]
+    if not commas or any(number(cell) is None for cell in commas):
+        return bool(commas)
+    # "1,234" fits both. Instruments never group digits, so alone it has a decimal comma.
+    return not any("." in cell and number(cell) is not None for cell in cells)
