@@ -1,7 +1,8 @@
 """Settings that describe themselves, so that forms and reports need no second description."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from shm_gui.model.errors import InputError
 
@@ -54,3 +55,11 @@ def check_settings(settings: Any) -> None:
                 f"{info.label} must lie between {info.text(info.minimum)} and "
                 f"{info.text(info.maximum)}, not {info.text(value)}."
             )
+
+
+def value_type(settings: type, name: str) -> tuple[type, bool]:
+    """The type of a setting's values, and whether it may also be None."""
+    hint = get_type_hints(settings)[name]
+    members = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    kind = next(each for each in members if each is not NoneType)
+    return type(get_args(kind)[0]) if get_origin(kind) is Literal else kind, NoneType in members

@@ -1,12 +1,13 @@
 """Small pieces of the sentences that users read."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import datetime
+from itertools import chain, count
 
 
-def counted(count: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     """Such as "1 trial" or "1,200 trials"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(items: Iterable[object], most: int = 6) -> str:
@@ -25,3 +26,9 @@ def now() -> str:
 def minute(timestamp: str) -> str:
     """A stored time as users see it: "2027-01-02 17:30"."""
     return timestamp[:16].replace("T", " ")
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """The name itself, or else the first of "name 2", "name 3" … that is free."""
+    numbered = (f"{name} {number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)

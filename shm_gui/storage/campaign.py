@@ -5,6 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -22,6 +23,8 @@ from shm_gui.storage import codec
 from shm_gui.storage.campaign_database import Database
 from shm_gui.storage.campaign_revisions import Revision
 from shm_gui.storage.campaign_samples import Shot
+
+__all__ = ["SUFFIX", "Campaign", "Revision", "Shot", "checked_name"]
 
 T = TypeVar("T")
 SUFFIX = ".shm"
@@ -42,6 +45,9 @@ class Campaign:
         self.database = database
         self.path = database.path
         self.read_only = database.read_only
+        # A reviewer of a read-only file may still try other settings; they last until it closes.
+        self._unsaved_values: dict[str, str] = {}
+        self._unsaved_results: dict[tuple[str, str], tuple[str, int, bytes]] = {}
 
     @classmethod
     def open(cls, path: Path, *, read_only: bool = False, create: bool = False) -> Self:
@@ -73,7 +79,8 @@ class Campaign:
     def contents(self) -> Contents:
         try:
             with self.database.transaction(write=False) as connection:
-                return _read_contents(connection)
+                contents = _read_contents(connection)
+            return replace(contents, values={**contents.values, **self._unsaved_values})
         except (msgspec.DecodeError, KeyError, TypeError) as error:
             raise self.database.corrupt(error) from error
 
@@ -172,6 +179,9 @@ class Campaign:
             revisions.assign(connection, revision.undo if undo else revision.redo)
 
     def put(self, key: Key[T], value: T) -> None:
+        if self.read_only:
+            self._unsaved_values[key.name] = codec.to_json(value)
+            return
         with self.database.transaction() as connection:
             connection.execute(
                 "INSERT INTO value (name, json) VALUES (?, ?)"
@@ -217,11 +227,15 @@ class Campaign:
     def save_result(self, record: ResultRecord, result: object) -> None:
         """Keep a result, in place of any earlier one of its kind and subject."""
         payload = codec.encode(result)
+        key, row = (
+            (record.kind, record.subject),
+            (codec.to_json(record), zlib.crc32(payload), payload),
+        )
+        if self.read_only:
+            self._unsaved_results[key] = row
+            return
         with self.database.transaction() as connection:
-            connection.execute(
-                "REPLACE INTO result VALUES (NULL, ?, ?, ?, ?, ?)",
-                (record.kind, record.subject, codec.to_json(record), zlib.crc32(payload), payload),
-            )
+            connection.execute("REPLACE INTO result VALUES (NULL, ?, ?, ?, ?, ?)", (*key, *row))
 
     def load_result(self, kind: str, subject: str, of: type[T]) -> tuple[ResultRecord, T] | None:
         with self.database.reading() as connection:
@@ -229,6 +243,7 @@ class Campaign:
                 "SELECT record, checksum, payload FROM result WHERE kind = ? AND subject = ?",
                 (kind, subject),
             ).fetchone()
+        row = self._unsaved_results.get((kind, subject), row)
         if row is None:
             return None
         record, checksum, payload = row

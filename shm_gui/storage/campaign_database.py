@@ -118,7 +118,9 @@ class Database:
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0)
             cause = _CAUSES.get(code) or _CAUSES.get(code & 0xFF)
-            raise (InputError(f"{self.name}: {cause}.") if cause else self.corrupt(error)) from error
+            raise (
+                InputError(f"{self.name}: {cause}.") if cause else self.corrupt(error)
+            ) from error
 
 
 def _writable(path: Path) -> bool:

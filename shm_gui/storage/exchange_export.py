@@ -57,7 +57,9 @@ def write_exchange(
         streams.append(("drive", (*leading, layout.sample_count), drives()))
     described = _trial_arrays(trials)
     if guided:
-        described |= _wiring_arrays(trials[0], slot_count) | _setup_arrays(campaign.contents().setup)
+        described |= _wiring_arrays(trials[0], slot_count) | _setup_arrays(
+            campaign.contents().setup
+        )
 
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for key, shape, blocks in streams:

@@ -78,7 +78,9 @@ def _figure_rows(figure: Figure) -> Iterator[Sequence[Cell]]:
     if image:
         y_centres, x_centres = (
             np.linspace(*limits, 2 * count + 1)[1::2].tolist()
-            for limits, count in zip((image.y_range, image.x_range), image.values.shape, strict=True)
+            for limits, count in zip(
+                (image.y_range, image.x_range), image.values.shape, strict=True
+            )
         )
         for y, row in zip(y_centres, image.values.tolist(), strict=True):
             for x, value in zip(x_centres, row, strict=True):

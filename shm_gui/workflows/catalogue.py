@@ -1,0 +1,31 @@
+"""Every kind of result that the product has, in the order of the report."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from shm_gui.model.contents import Contents
+from shm_gui.model.errors import NotReady
+from shm_gui.workflows.analyses import Analysis, Method
+
+# Imported on demand, because together they load every analysis.
+_VIEWS = ("diagnosis_views", "locate_views", "modes_views", "bogie_views", "classifier_views")
+
+
+def methods() -> list[Method[Any]]:
+    names = [f"{__package__}.{name}" for name in _VIEWS]
+    return [
+        method
+        for name in names
+        if find_spec(name)
+        for method in getattr(import_module(name), "METHODS", ())
+    ]
+
+
+def default_analyses(contents: Contents) -> Iterator[Analysis[Any]]:
+    """The analyses that this campaign has the data for."""
+    for method in methods():
+        with suppress(NotReady):
+            yield from method.defaults(contents)
