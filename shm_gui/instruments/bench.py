@@ -40,10 +40,15 @@ class Reading:
     """A shot on the recording's time base: its receivers, then the drive if that is recorded."""
 
     shot: Shot
+    time_s: FloatArray
     volts: FloatArray
     """Of shape (channel, sample). The drive is in volts at the generator."""
     levels: tuple[Level, ...]
     """Of each channel in the latest burst, in volts at the scope."""
+
+    @property
+    def names(self) -> list[str]:
+        return [*map(transducer_name, self.shot.receivers), "Drive monitor"][: len(self.levels)]
 
 
 class Bench:
@@ -220,7 +225,8 @@ class Bench:
             self.ranges_v |= {path: levels[n].better_range_v for n, path in automatic.items()}
             if all(self.ranges_v[path] == ranges_v[n] for n, path in automatic.items()):
                 break
-        return Reading(shot, self._conditioned(traces, levels, recording), tuple(levels.values()))
+        volts = self._conditioned(traces, levels, recording)
+        return Reading(shot, recording.time_s, volts, tuple(levels.values()))
 
     def _drive_peak_v(self, recording: Recording) -> float:
         return recording.amplitude_vpp / 2 * self.profile.wiring.drive_ratio

@@ -19,7 +19,8 @@ _CLIPPED = 0.97
 _AIM = 0.7
 _GOOD_FILL = (0.2, 0.9)
 """A range is kept while the peak fills this much of it, so that it seldom changes."""
-_SIGNAL_OVER_NOISE = 6.0
+_NOISE_PEAK_DB = 15.0
+"""Noise alone stays below this, which is 5.6 times its rms."""
 _LEAST_LIKENESS = 0.8
 
 
@@ -41,8 +42,13 @@ class Level:
         return self.fill >= _CLIPPED
 
     @property
+    def snr_db(self) -> float:
+        """The signal's peak over the noise."""
+        return 20 * math.log10(max((self.peak_v - abs(self.zero_v)) / self.noise_v, 1))
+
+    @property
     def silent(self) -> bool:
-        return self.peak_v - abs(self.zero_v) < _SIGNAL_OVER_NOISE * self.noise_v
+        return self.snr_db < _NOISE_PEAK_DB
 
     @property
     def better_range_v(self) -> float:

@@ -43,6 +43,13 @@ class Wiring:
         "What connects the transducers to the generator and the oscilloscope.",
         choices=(("matrix", "4 × 8 matrix"), ("hand", "By hand")),
     )
+    transducers: int = setting(
+        4,
+        "Transducers",
+        "How many are bonded to the plate. Once the campaign has their positions, those count.",
+        minimum=2,
+        maximum=64,
+    )
     scope_inputs: int = setting(
         4, "Scope inputs", "How many oscilloscope inputs have a cable.", minimum=1, maximum=8
     )

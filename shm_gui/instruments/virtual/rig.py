@@ -43,7 +43,7 @@ class Conditions:
     diameter_m: float = setting(
         BENCH_DAMAGE.diameter_m, "Diameter", "Of the damage.", minimum=5e-4, maximum=0.1, **_MM
     )
-    temperature_c: float = setting(
+    plate_temperature_c: float = setting(
         ROOM_TEMPERATURE_C,
         "Temperature",
         "A warmer plate carries slower waves.",
@@ -140,6 +140,6 @@ def _response(
         range(len(setup.transducer_xy_m)),
         TimeBase(rate_hz, time_s.size),
         damages=damages,
-        temperature_c=conditions.temperature_c,
+        temperature_c=conditions.plate_temperature_c,
         drive_v=drive.volts(time_s[: _SAMPLES_PER_CYCLE * cycles]),
     )

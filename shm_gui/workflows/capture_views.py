@@ -1,0 +1,115 @@
+"""The burst, the live traces, the wiring and the virtual plate, as figures and tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from shm_gui.analysis.traces import spectrum
+from shm_gui.instruments.bench import Reading
+from shm_gui.instruments.checkup import Check
+from shm_gui.instruments.conditioning import Level
+from shm_gui.instruments.virtual.rig import Conditions
+from shm_gui.instruments.wiring import Wiring
+from shm_gui.model.geometry import Point, Setup, transducer_name
+from shm_gui.model.presentation import Answer, Column, Figure, Series, Table, Tone
+from shm_gui.model.wording import counted
+from shm_gui.workflows.capture_plan import BurstDesign
+
+_PREVIEW_SAMPLES_PER_CYCLE = 40
+_NOISY_DB = 20.0
+
+
+def burst_figures(design: BurstDesign) -> tuple[Figure, Figure]:
+    """The waveform and its spectrum."""
+    burst = design.burst
+    rate_hz = _PREVIEW_SAMPLES_PER_CYCLE * burst.frequency_hz
+    count = round(burst.duration_s * rate_hz) + 1
+    # The silence after the burst draws its spectrum smoothly.
+    time_s = np.arange(16 * count) / rate_hz
+    volts = design.amplitude_vpp / 2 * burst.waveform(time_s)
+    frequency_hz, amplitude = spectrum(volts, rate_hz)
+    shown = frequency_hz <= 2.5 * burst.frequency_hz
+    waveform = Series("", time_s[:count] * 1e6, volts[:count])
+    content = Series("", frequency_hz[shown] / 1e3, amplitude[shown] / amplitude.max())
+    return (
+        Figure("Burst", "Time (µs)", "Drive (V)", (waveform,)),
+        Figure("Spectrum", "Frequency (kHz)", "Relative amplitude", (content,)),
+    )
+
+
+def live_figure(reading: Reading) -> Figure:
+    """A transducer keeps its colour, and the axis holds still as long as the ranges do."""
+    shot, time_us = reading.shot, reading.time_s * 1e6
+    series = tuple(
+        Series(transducer_name(receiver), time_us, volts * 1e3, colour=receiver)
+        for receiver, volts in zip(shot.receivers, reading.volts, strict=False)
+    )
+    range_mv = 1e3 * max(level.range_v for level in reading.levels[: len(series)])
+    title = f"{transducer_name(shot.actuator)} drives"
+    return Figure(title, "Time (µs)", "Signal (mV)", series, y_range=(-range_mv, range_mv))
+
+
+def levels_table(reading: Reading) -> Table:
+    judged = [_judge(level) for level in reading.levels]
+    rows = tuple(
+        (name, level.range_v * 1e3, 100 * level.fill, level.noise_v * 1e3, level.snr_db, word)
+        for name, level, (word, _) in zip(reading.names, reading.levels, judged, strict=True)
+    )
+    columns = (
+        Column("Input"),
+        Column("Range (±mV)", ".0f", "What the oscilloscope's input can hold."),
+        Column("Peak (%)", ".0f", "How much of the range the signal fills."),
+        Column("Noise (mV)", ".2g", "The rms voltage before the burst."),
+        Column("SNR (dB)", ".0f", "The peak over the noise, in one burst."),
+        Column("Signal"),
+    )
+    return Table("", columns, rows, tuple(tone for _, tone in judged))
+
+
+def _judge(level: Level) -> tuple[str, Tone]:
+    if level.clipped:
+        return "Clipped", Tone.BAD
+    if level.silent:
+        return "None: check the cable", Tone.BAD
+    return ("Noisy", Tone.DOUBT) if level.snr_db < _NOISY_DB else ("Good", Tone.GOOD)
+
+
+def cables_table(wiring: Wiring) -> Table:
+    by_hand = wiring.switching == "hand"
+    note = "The run tells you when to plug in each transducer." if by_hand else ""
+    return Table("Cables", (Column("From"), Column("To")), tuple(wiring.cables()), note=note)
+
+
+def checks_answer(checks: Sequence[Check]) -> Answer:
+    if problems := [problem for check in checks for problem in check.problems]:
+        return Answer(f"The test found {counted(len(problems), 'problem')}", problems[0], Tone.BAD)
+    commands = counted(sum(check.commands for check in checks), "command")
+    return Answer("The test passed", f"{commands} drew no error, and a shot was read.", Tone.GOOD)
+
+
+def checks_table(checks: Sequence[Check]) -> Table:
+    return Table(
+        "Connection test",
+        (Column("Step"), Column("Commands"), Column("Result")),
+        tuple((each.step, each.commands, " ".join(each.problems) or "Passed") for each in checks),
+        tuple(Tone.BAD if each.problems else Tone.GOOD for each in checks),
+    )
+
+
+def virtual_plate_figure(setup: Setup, conditions: Conditions) -> Figure:
+    def points(name: str, xy_m: Sequence[Point], **style: Any) -> Series:
+        x_mm, y_mm = 1e3 * np.asarray(xy_m).T
+        return Series(name, x_mm, y_mm, **style)
+
+    width_m, height_m = setup.plate_size_m or (0, 0)
+    outline = [(0, 0), (width_m, 0), (width_m, height_m), (0, height_m), (0, 0)]
+    names = tuple(map(transducer_name, range(len(setup.transducer_xy_m))))
+    series = [
+        points("", outline, colour=Tone.MUTED),
+        points("", setup.transducer_xy_m, style="points", labels=names),
+    ]
+    if conditions.damage:
+        place = [(conditions.x_m, conditions.y_m)]
+        series.append(points("", place, style="points", colour=Tone.BAD, symbol="cross", size=12))
+    return Figure("Simulated plate", "x (mm)", "y (mm)", tuple(series), to_scale=True)
