@@ -16,6 +16,17 @@ from shm_gui.model.arrays import ComplexArray, FloatArray
 _TRIALS_FOR_BAND = 24
 _NOISE_BINS = 96
 _FADE_CYCLES = 3.0
+_LONGEST_FADE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Spectra:
+    waves: ComplexArray
+    """(..., point): the band itself."""
+    noise: FloatArray
+    """The energy of the noise within it, judged from the frequencies on either side."""
+    harmonic: ComplexArray
+    """(..., point): about three times the carrier; zero if the sample rate leaves no room."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +47,14 @@ class Band:
         return len(self.response)
 
     @property
+    def middle_bin(self) -> int:
+        return self.first + self.points // 2
+
+    @property
+    def harmonic_bin(self) -> int:
+        return round(3 * self.cycles)
+
+    @property
     def duration_s(self) -> float:
         return self.sample_count / self.sample_rate_hz
 
@@ -53,25 +72,28 @@ class Band:
         """The time of each point of an envelope, as a fraction of the record."""
         return np.arange(self.points, dtype=np.float32) / self.points
 
+    @property
+    def fade_length(self) -> float:
+        return min(_FADE_CYCLES / self.cycles, _LONGEST_FADE)
+
     def fade(self, position: FloatArray) -> FloatArray:
         """The window that takes a record smoothly to zero at its ends."""
-        length = min(_FADE_CYCLES / self.cycles, 0.1)
-        inside = np.clip(np.minimum(position, 1 - position) / length, 0, 1)
-        return np.square(np.sin(np.pi / 2 * inside))
+        return _ramp(np.minimum(position, 1 - position) / self.fade_length)
 
-    def spectra(self, traces: FloatArray) -> tuple[ComplexArray, FloatArray]:
-        """The in-band spectra of (..., sample) traces, and the energy of the noise within them.
-
-        The noise is judged from the frequencies beside the band. A trace that is not finite
-        gives zeros.
-        """
+    def spectra(self, traces: FloatArray) -> Spectra:
+        """Of (..., sample) traces. A trace that is not finite gives zeros."""
         whole = _spectra(traces, self._sample_fade)
-        beside = np.square(np.abs(whole[..., self._noise_bins]))
+        waves = whole[..., self.first : self.first + self.points] * self.response
+        beside = power(whole[..., self._noise_bins])
         noise = np.zeros(traces.shape[:-1], np.float32)
         if beside.size:
             # The median of an exponential variable is ln 2 of its mean.
             noise = np.median(beside, axis=-1) * float(np.sum(self.response**2) / np.log(2))
-        return whole[..., self.first : self.first + self.points] * self.response, noise
+        first = self.harmonic_bin - self.points // 2
+        harmonic = whole[..., max(first, 0) : first + self.points].copy()
+        if first < self.first + self.points or harmonic.shape != waves.shape:
+            harmonic = np.zeros_like(waves)
+        return Spectra(waves, noise, harmonic)
 
     def envelopes(self, spectra: ComplexArray, oversampling: int = 1) -> ComplexArray:
         """Complex envelopes about the band's middle bin."""
@@ -80,10 +102,6 @@ class Band:
         padded[..., : self.points - below] = spectra[..., below:]
         padded[..., -below:] = spectra[..., :below]
         return np.asarray(fft.ifft(padded, norm="forward", overwrite_x=True))
-
-    @property
-    def middle_bin(self) -> int:
-        return self.first + self.points // 2
 
     def spectra_of_envelopes(self, envelopes: ComplexArray) -> ComplexArray:
         return np.asarray(fft.fftshift(fft.fft(envelopes, norm="forward"), axes=-1))
@@ -110,8 +128,8 @@ def find_band(traces: FloatArray, sample_rate_hz: float, start_time_s: float = 0
     sample_count = traces.shape[-1]
     some = traces[:: -(-len(traces) // _TRIALS_FOR_BAND)]
     # The window keeps hum and slow drift within the lowest bins, which are then ignored.
-    ramp = np.minimum(np.arange(sample_count), np.arange(sample_count)[::-1]) / sample_count
-    window = np.square(np.sin(np.pi / 2 * np.minimum(ramp / 0.1, 1))).astype(np.float32)
+    position = np.arange(sample_count, dtype=np.float32) / sample_count
+    window = _ramp(np.minimum(position, 1 - position) / _LONGEST_FADE)
     density = np.median(np.square(np.abs(_spectra(some, window)), dtype=np.float64), axis=0)
     density[:, :3] = 0
     density = np.sum(density / np.maximum(density.sum(axis=1, keepdims=True), 1e-300), axis=0)
@@ -129,7 +147,7 @@ def find_band(traces: FloatArray, sample_rate_hz: float, start_time_s: float = 0
     bins = np.arange(first, stop)
     rise = (bins - first + 1) / max(low - first + 1, roll)
     fall = (stop - bins) / max(stop - high, 1)
-    response = np.square(np.sin(np.pi / 2 * np.minimum(np.minimum(rise, fall), 1)))
+    response = _ramp(np.minimum(rise, fall))
     return Band(
         sample_count,
         sample_rate_hz,
@@ -142,6 +160,10 @@ def find_band(traces: FloatArray, sample_rate_hz: float, start_time_s: float = 0
 
 def power(waves: ComplexArray) -> FloatArray:
     return np.asarray(np.square(waves.real) + np.square(waves.imag))
+
+
+def _ramp(progress: FloatArray) -> FloatArray:
+    return np.square(np.sin(np.pi / 2 * np.clip(progress, 0, 1)))
 
 
 def _spectra(traces: FloatArray, window: FloatArray) -> ComplexArray:

@@ -81,7 +81,7 @@ class Aligned:
 def fit_reference(baseline: FloatArray, sample_rate_hz: float, start_time_s: float) -> Reference:
     """The reference of one phase from its (trial, sensor, sample) baseline traces."""
     band = find_band(baseline, sample_rate_hz, start_time_s)
-    spectra, _ = band.spectra(baseline)
+    spectra = band.spectra(baseline).waves
     return reference_of_spectra(band, spectra, np.asarray(spectra.any(axis=-1)))
 
 
@@ -94,7 +94,7 @@ def subtract_baseline(reference: Reference, traces: FloatArray) -> tuple[FloatAr
     So that a scattered wave is not fitted away, the sensors of a trial share one delay and one
     stretch, and times at which a trace departs from the reference count for little in its gain.
     """
-    aligned = align(reference, reference.band.spectra(traces)[0], shared=True)
+    aligned = align(reference, reference.band.spectra(traces).waves, shared=True)
     left = residuals(reference, aligned, 2)
     for _ in range(4):
         local = power(left)
@@ -165,12 +165,12 @@ def residuals(
     directions = reference.directions[:, :terms]
     amounts = _fit(reference, aligned.envelopes, aligned.fade, directions, weight)
     fitted = (amounts.swapaxes(0, 1) @ directions.view(np.float32)).view(np.complex64)
-    return _difference(reference, aligned.envelopes, aligned.fade) - (
+    return difference(reference, aligned.envelopes, aligned.fade) - (
         aligned.fade * fitted.swapaxes(0, 1)
     )
 
 
-def _difference(reference: Reference, waves: ComplexArray, fade: FloatArray) -> ComplexArray:
+def difference(reference: Reference, waves: ComplexArray, fade: FloatArray) -> ComplexArray:
     """Each side is given the other's window, so that the ends of a moved record still cancel."""
     band = reference.band
     return np.asarray(waves * band.fade(band.position) - reference.envelopes * fade)
@@ -190,7 +190,7 @@ def _fit(
     products = (directions[:, :, None] * directions[:, None].conj()).real
     normal = (weight * fade**2).swapaxes(0, 1) @ products.reshape(sensors, -1, points).mT
     normal = normal.reshape(sensors, -1, count, count).astype(np.float64)
-    target = (_difference(reference, waves, fade) * (weight * fade)).astype(np.complex64)
+    target = (difference(reference, waves, fade) * (weight * fade)).astype(np.complex64)
     moments = target.view(np.float32).swapaxes(0, 1) @ directions.view(np.float32).mT
     # For a lone wave packet several directions coincide.
     ridge = 1e-5 * normal[..., :1, :1] + 1e-12

@@ -6,8 +6,10 @@ import numpy as np
 
 from shm_gui.model.arrays import BoolArray, FloatArray
 
-CLIPPED_PILE_UP = 4.0
-"""Rounding the crest of a sine gives a pile-up of 2.4 at most."""
+CLIPPED_PILE_UP = 5.0
+"""Rounding the crest of a sine gives a pile-up of 3.2 at most."""
+_INNER_LEVELS = 4
+_FINE_LEVELS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +19,7 @@ class Readings:
     over_range: BoolArray
     constant: BoolArray
     pile_up: FloatArray
-    """Samples at the highest or lowest value, for each sample at the next value inward."""
+    """Samples at the highest or lowest value, against those at the next few values inward."""
 
     @property
     def clipped(self) -> BoolArray:
@@ -29,16 +31,24 @@ def check_readings(traces: FloatArray) -> Readings:
     top, bottom = traces.max(axis=-1), traces.min(axis=-1)
     finite = np.isfinite(top) & np.isfinite(bottom)
     pile_up = np.ones(top.shape, np.float32)
-    for rail, beyond in ((top, np.less), (bottom, np.greater)):
+    for rail, sign in ((top, -1), (bottom, 1)):
         at_rail = traces == rail[..., None]
         # Looking from both ends finds the tied traces several times faster than counting.
         last = traces.shape[-1] - 1 - at_rail[..., ::-1].argmax(axis=-1)
         tied = finite & (top > bottom) & (at_rail.argmax(axis=-1) != last)
-        some = traces[tied]
-        inward = np.where(beyond(some, rail[tied, None]), np.abs(some - rail[tied, None]), np.inf)
-        next_count = np.sum(inward == inward.min(axis=-1, keepdims=True), axis=-1)
-        pile_up[tied] = np.maximum(pile_up[tied], at_rail[tied].sum(axis=-1) / next_count)
+        pile_up[tied] = np.maximum(pile_up[tied], _pile_up(np.sort(sign * traces[tied])))
     return Readings(~finite, finite & (top == bottom), pile_up)
+
+
+def _pile_up(ordered: FloatArray) -> FloatArray:
+    """Of (trace, sample) values sorted from the rail inward."""
+    level = np.cumsum(ordered[:, 1:] != ordered[:, :-1], axis=-1, dtype=np.int32)
+    at_rail = 1 + np.count_nonzero(level == 0, axis=-1)
+    inward = np.count_nonzero((level > 0) & (level <= _INNER_LEVELS), axis=-1) / _INNER_LEVELS
+    # Where values are so finely resolved that they do not repeat, no tie is a coincidence.
+    fine = np.count_nonzero((level > 0) & (level <= _FINE_LEVELS), axis=-1) <= _FINE_LEVELS + 2
+    fine &= level[:, -1] > _FINE_LEVELS
+    return np.asarray(at_rail / np.where(fine, 1 / CLIPPED_PILE_UP, inward))
 
 
 def fingerprints(traces: FloatArray) -> list[int]:
