@@ -39,7 +39,7 @@ class _State:
     damages: tuple[Damage, ...] = ()
 
 
-def fill_plate_demo(campaign: Campaign, progress: Progress = no_progress) -> None:
+def write_plate_demo(campaign: Campaign, progress: Progress = no_progress) -> None:
     """Detection: nine masses, one after another, on a small plate with four transducers."""
     setup = Setup(
         plate_size_m=(0.25, 0.25),
@@ -67,7 +67,7 @@ def fill_plate_demo(campaign: Campaign, progress: Progress = no_progress) -> Non
     _write(campaign, setup, details, TimeBase(2.5e6, 1000), states, progress)
 
 
-def fill_hole_demo(campaign: Campaign, progress: Progress = no_progress) -> None:
+def write_hole_demo(campaign: Campaign, progress: Progress = no_progress) -> None:
     """Location: one hole in a large plate with eight transducers, at three levels of noise."""
     ring = ((1, 1), (3, 1), (5, 1), (5, 3), (5, 5), (3, 5), (1, 5), (1, 3))
     setup = Setup(
