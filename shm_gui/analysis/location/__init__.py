@@ -1,0 +1,1 @@
+"""Where the damage is: from the times of flight of scattered waves to findings on the plate."""

@@ -1,0 +1,129 @@
+"""The wave's speed and the system's delay, from the direct arrivals of the baseline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shm_gui.analysis.location.matched_filter import between_samples, peaks_above
+from shm_gui.model.arrays import BoolArray, FloatArray
+from shm_gui.model.errors import InputError
+
+FASTEST_M_S = 13_000.0
+"""No plate wave is faster. What comes sooner is electrical crosstalk from the drive."""
+_CANDIDATES = 4
+_MOST_LINES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """The line: travel time = delay + length / speed. The arrays have a value for each path."""
+
+    speed_m_s: float
+    delay_s: float
+    lengths_m: FloatArray
+    travel_s: FloatArray
+    """Of the wave packet that is nearest the line; NaN for a path that holds none."""
+    fitted: BoolArray
+
+    def direct_s(self, length_m: float) -> float:
+        return self.delay_s + length_m / self.speed_m_s
+
+    @property
+    def rms_error_s(self) -> float:
+        errors = self.travel_s - self.delay_s - self.lengths_m / self.speed_m_s
+        return float(np.sqrt(np.mean(errors[self.fitted] ** 2))) if self.fitted.any() else 0.0
+
+
+def direct_candidates(
+    envelope: FloatArray, travel_s: FloatArray, length_m: float, noise: float
+) -> FloatArray:
+    """(candidate, 2): the travel time of each early packet, and how direct it looks, up to 1.
+
+    An edge echo may be stronger than the direct wave, and a weak faster mode may come before
+    it. So a packet counts for more the stronger it is, and the weaker all earlier ones are.
+    """
+    peaks = peaks_above(envelope, 4 * noise)
+    peaks = peaks[travel_s[peaks] > length_m / FASTEST_M_S]
+    if not peaks.size:
+        return np.empty((0, 2))
+    peaks = peaks[envelope[peaks] >= 0.1 * envelope[peaks].max()]
+    heights = envelope[peaks]
+    earlier = np.maximum.accumulate(np.append(0, heights[:-1]))
+    weights = np.minimum(2.5 * heights / heights.max(), 1) * np.maximum(1 - earlier / heights, 0.1)
+    times_s = np.interp(between_samples(envelope, peaks), np.arange(len(travel_s)), travel_s)
+    return np.column_stack([times_s, weights])[np.argsort(-weights, kind="stable")[:_CANDIDATES]]
+
+
+def calibrate(
+    lengths_m: FloatArray,
+    candidates: Sequence[FloatArray],
+    duration_s: float,
+    speed_m_s: float | None = None,
+    delay_s: float | None = None,
+) -> Calibration:
+    """Fit whichever of speed and delay is not given to the packets that line up best."""
+    times, weights = np.full((2, len(lengths_m), _CANDIDATES), np.nan)
+    for path, found in enumerate(candidates):
+        times[path, : len(found)], weights[path, : len(found)] = found.T
+    if np.isnan(times).all():
+        raise InputError(
+            "No path of the baseline holds a wave packet. Check the burst's frequency."
+        )
+    width_s = duration_s / 6
+    slowness, delay = _lines(lengths_m, times, speed_m_s, delay_s)
+    misses = times - (delay + slowness * lengths_m[:, None]).T[..., None]
+    votes = np.nan_to_num(weights * np.exp(-0.5 * np.minimum((misses / width_s) ** 2, 100)))
+    # With only two lengths any packets line up; the smaller delay is then the likelier.
+    plausible = 1 + 0.5 / (1 + (delay / duration_s) ** 2)
+    best = np.argmax(votes.max(axis=2).sum(axis=1) * plausible)
+    line = slowness[best], delay[best]
+    for _ in range(3):
+        miss = np.nan_to_num(np.abs(times - (line[1] + line[0] * lengths_m)[:, None]), nan=np.inf)
+        travel_s = times[np.arange(len(times)), miss.argmin(axis=1)]
+        errors = miss.min(axis=1)
+        fitted = errors < 2 * width_s
+        if not fitted.any():
+            break
+        # Packets that overlap an edge echo are off by far more than the rest.
+        fitted &= errors <= max(4 * np.median(errors[fitted]), width_s / 3)
+        line = _least_squares(lengths_m[fitted], travel_s[fitted], speed_m_s, delay_s)
+    return Calibration(float(1 / line[0]), float(line[1]), lengths_m, travel_s, fitted)
+
+
+def _lines(
+    lengths_m: FloatArray, times: FloatArray, speed_m_s: float | None, delay_s: float | None
+) -> tuple[FloatArray, FloatArray]:
+    """The slowness and delay of lines worth trying: through one packet, or through two."""
+    path, _ = found = np.nonzero(np.isfinite(times))
+    length, time = lengths_m[path], times[found]
+    if speed_m_s is not None:
+        delay = time - length / speed_m_s if delay_s is None else np.full_like(time, delay_s)
+        return np.full_like(time, 1 / speed_m_s), delay
+    delay = np.full_like(time, delay_s or 0.0)
+    slowness = (time - delay) / length
+    if delay_s is None:
+        near, far = np.nonzero(length[:, None] * 1.1 < length)
+        some = np.random.default_rng(0).permutation(len(near))[:_MOST_LINES]
+        near, far = near[some], far[some]
+        slopes = (time[far] - time[near]) / (length[far] - length[near])
+        slowness = np.append(slowness, slopes)
+        delay = np.append(delay, time[near] - slopes * length[near])
+    possible = slowness > 1 / FASTEST_M_S
+    if not possible.any():
+        raise InputError("The delay is longer than the direct waves take. Shorten it or unset it.")
+    return slowness[possible], delay[possible]
+
+
+def _least_squares(
+    lengths_m: FloatArray, times_s: FloatArray, speed_m_s: float | None, delay_s: float | None
+) -> tuple[float, float]:
+    if speed_m_s is not None:
+        offset = float(np.mean(times_s - lengths_m / speed_m_s))
+        return 1 / speed_m_s, offset if delay_s is None else delay_s
+    # Paths of nearly one length cannot tell a delay from a speed.
+    if delay_s is None and np.ptp(lengths_m) > 0.1 * lengths_m.max():
+        slowness, delay = np.polyfit(lengths_m, times_s, 1)
+        return slowness, delay
+    delay_s = delay_s or 0.0
+    return float(lengths_m @ (times_s - delay_s) / (lengths_m @ lengths_m)), delay_s

@@ -1,0 +1,164 @@
+"""Decide which peaks of the fused image are damages, and how well each is placed."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shm_gui.analysis.location.evidence import Evidence, Listener, Scatterer
+from shm_gui.analysis.location.fusion import fuse
+from shm_gui.analysis.location.geometry import Mesh, Waves, distance_m
+from shm_gui.analysis.location.settings import Fusion
+from shm_gui.model.arrays import FloatArray
+from shm_gui.model.geometry import Point
+from shm_gui.model.progress import Progress, no_progress
+
+MOST_FINDINGS = 4
+FEWEST_PAIRS = 3
+"""Any two loci cross somewhere."""
+_RADII = np.linspace(0, 0.8, 7)
+_RADIUS_SCALE = 0.35
+"""The radii that a damage may have and their half-normal prior, in cycle lengths."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    x_m: float
+    y_m: float
+    radius95_m: float
+    """The circle that holds the damage's centre with a probability of 95 %."""
+    paths: tuple[str, ...]
+    """Those whose echo it explains."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    scatterer: Scatterer
+    radius95_m: float
+    evidence: Evidence
+    image: FloatArray
+
+
+def find_damage(
+    listener: Listener, fusion: Fusion, progress: Progress = no_progress
+) -> tuple[tuple[Finding, ...], FloatArray]:
+    """The findings, strongest first, and the image, which is one at each of their peaks.
+
+    Damages are taken one at a time. Each hides the echoes that it explains, so its own later
+    echoes and the crossings of its loci cannot become a second finding.
+    """
+    found: list[_Candidate] = []
+    while len(found) < MOST_FINDINGS:
+        progress(len(found) / MOST_FINDINGS)
+        known = [each.scatterer for each in found]
+        candidate = _best_candidate(listener, known, fusion)
+        if not _credible(listener, candidate, known):
+            break
+        found.append(candidate)
+    if not found:
+        return (), candidate.image
+    if len(found) > 1:
+        # Each is placed again, now without the echoes of the others.
+        for index, each in enumerate(found):
+            progress(0.75)
+            others = [other.scatterer for other in found if other is not each]
+            again = _best_candidate(listener, others, fusion)
+            moved_m = math.dist(again.scatterer.centre, each.scatterer.centre)
+            found[index] = again if moved_m < 2 * listener.waves.cycle_length_m else each
+    findings = tuple(
+        Finding(
+            *each.scatterer.centre,
+            each.radius95_m,
+            tuple(each.evidence.paths[index].name for index in _agreeing(listener, each)),
+        )
+        for each in found
+    )
+    return findings, np.max([each.image / each.image.max() for each in found], axis=0)
+
+
+def _best_candidate(listener: Listener, known: Sequence[Scatterer], fusion: Fusion) -> _Candidate:
+    evidence, waves, mesh = listener.evidence(known), listener.waves, listener.mesh
+    scores = fuse(evidence.paths, evidence.times_s, evidence.log_ratios, waves, mesh)
+    sharpest = 1 / (math.sqrt(2 * math.pi) * listener.tolerance_s)
+    if fusion == Fusion.SUM:
+        shares = evidence.densities / (sharpest * len(evidence.paths))
+        image = fuse(evidence.paths, evidence.times_s, shares, waves, mesh)
+    else:
+        # The geometric mean over the pairs keeps the loci visible, which the product would not.
+        ideal = math.log1p(sharpest * listener.chance_span_s)
+        image = np.exp(scores / evidence.weights.sum() - ideal)
+    peak = mesh.peak(image)
+    distances_m = distance_m(peak, mesh.x_m, mesh.y_m)
+    mass = np.exp(np.maximum(scores - scores.max(), -60))
+    nearby = distances_m < 4 * waves.cycle_length_m
+    reach_m = max(waves.cycle_length_m, 2 * mesh.step_m)
+    reach_m += _radius95_m(distances_m[nearby], mass[nearby])
+
+    close = mesh.around(peak, reach_m, 32)
+    posterior = _posterior(evidence, waves, close)
+    plane = posterior.sum(axis=0)
+    centre: Point = (float(np.sum(plane * close.x_m)), float(np.sum(plane * close.y_m)))
+    if fusion == Fusion.SUM:
+        centre = peak
+    radius_m = float(posterior.sum(axis=(1, 2)) @ _RADII) * waves.cycle_length_m
+    # A rival peak elsewhere, such as a mirror image, widens the region until it is inside.
+    radius95_m = max(
+        _radius95_m(distance_m(centre, close.x_m, close.y_m), plane),
+        _radius95_m(distances_m, mass),
+    )
+    # The paths share part of their error, which no number of them averages away.
+    radius95_m = math.hypot(radius95_m, listener.tolerance_s * waves.incident_m_s)
+    return _Candidate(Scatterer(centre, radius_m), radius95_m, evidence, image)
+
+
+def _posterior(evidence: Evidence, waves: Waves, mesh: Mesh) -> FloatArray:
+    """(radius, y, x): the probability of each centre and size.
+
+    Echoes come from the near rim. Treating a damage as a point would put it on that rim or
+    short of it whenever the transducers are all on one side.
+    """
+    radii = _RADII[:, None, None]
+    x_m, y_m = mesh.x_m, mesh.y_m
+    scores = np.zeros((len(radii), y_m.size, x_m.size)) - 0.5 * (radii / _RADIUS_SCALE) ** 2
+    for path, table in zip(evidence.paths, evidence.log_ratios, strict=True):
+        advance_s = radii * waves.cycle_length_m * waves.slope_s_m(path, x_m, y_m)
+        times_s = waves.time_of_flight_s(path, x_m, y_m) - advance_s
+        scores += np.interp(times_s, evidence.times_s, table)
+    posterior = np.exp(np.maximum(scores - scores.max(), -60))
+    return np.asarray(posterior / posterior.sum())
+
+
+def _radius95_m(distances_m: FloatArray, mass: FloatArray) -> float:
+    matters = mass > 1e-9 * mass.max()
+    return float(
+        np.quantile(distances_m[matters], 0.95, weights=mass[matters], method="inverted_cdf")
+    )
+
+
+def _agreeing(listener: Listener, candidate: _Candidate) -> list[int]:
+    evidence = candidate.evidence
+    return [
+        index
+        for index, (path, echo) in enumerate(zip(evidence.paths, evidence.echoes, strict=True))
+        if echo
+        and abs(echo.time_s - listener.expected_s(path, candidate.scatterer))
+        < listener.allowance_s(echo)
+    ]
+
+
+def _credible(listener: Listener, candidate: _Candidate, known: Sequence[Scatterer]) -> bool:
+    """Whether enough pairs of transducers agree on the place, and few enough speak against it."""
+    evidence = candidate.evidence
+    agreeing = _agreeing(listener, candidate)
+    support = against = first = 0.0
+    for index, (path, weight) in enumerate(zip(evidence.paths, evidence.weights, strict=True)):
+        time_s = listener.expected_s(path, candidate.scatterer)
+        if index in agreeing:
+            support += weight
+            first += weight * all(time_s < listener.expected_s(path, each) for each in known)
+        else:
+            against += weight * np.interp(time_s, evidence.times_s, evidence.heard[index])
+    offered = sum(w for w, echo in zip(evidence.weights, evidence.echoes, strict=True) if echo)
+    # A pair counts a half for each direction, and one direction alone may hear a faint echo.
+    return bool(support >= max(FEWEST_PAIRS - 0.5, against, offered / 4) and first >= 1)
