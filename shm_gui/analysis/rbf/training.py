@@ -1,6 +1,6 @@
 """Choose σ and λ by the published rules, and train the classifier with them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -68,6 +68,15 @@ class RbfSettings:
 
     def __post_init__(self) -> None:
         check_settings(self)
+
+    @property
+    def automatic(self) -> "RbfSettings":
+        """The same, with the choice of σ and λ left to the rules."""
+        return replace(self, sigma=None, regularisation=None)
+
+    @property
+    def fixed(self) -> bool:
+        return self != self.automatic
 
 
 @dataclass(frozen=True, eq=False)
