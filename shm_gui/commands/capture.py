@@ -17,7 +17,13 @@ from shm_gui.instruments.wiring import Shot, Wiring
 from shm_gui.model.contents import Contents
 from shm_gui.model.errors import InputError
 from shm_gui.model.wording import counted, listed
-from shm_gui.workflows.bench import VIRTUAL_CONDITIONS, Connection, save_log, virtual_setup
+from shm_gui.workflows.bench import (
+    VIRTUAL_CONDITIONS,
+    Connection,
+    check_conditions,
+    save_log,
+    virtual_setup,
+)
 from shm_gui.workflows.bench_profiles import load_profiles
 from shm_gui.workflows.capture import Observer, record, resume, stopped_run
 from shm_gui.workflows.capture_plan import (
@@ -73,7 +79,9 @@ def run(arguments: argparse.Namespace) -> None:
             if models:
                 plate = contents.get(VIRTUAL_CONDITIONS) if arguments.resume else Conditions()
                 setup = virtual_setup(contents, planned.wiring)
-                bench.set_plate(setup, with_options(plate, arguments))
+                conditions = with_options(plate, arguments)
+                check_conditions(setup, conditions)
+                bench.set_plate(setup, conditions)
             observer = Observer(progress, saved=report_saved)
             if arguments.resume:
                 resume(campaign, bench, observer)

@@ -63,7 +63,6 @@ class Trace:
 class Driver:
     """One family of instruments."""
 
-    family: ClassVar[str]
     recognises: ClassVar[str]
     """A regular expression for the start of "MAKER,MODEL", in capitals and without spaces."""
     spacing_s: ClassVar[float] = 0.0

@@ -28,6 +28,9 @@ from shm_gui.storage.files import replacing
 from shm_gui.workflows.capture_plan import Run
 from shm_gui.workflows.plate_setup import ring_of_transducers
 
+VIRTUAL_BENCH = Key(
+    "virtual_bench", (BenchProfile(), VirtualModels()), tuple[BenchProfile, VirtualModels]
+)
 VIRTUAL_CONDITIONS = Key("virtual_plate", Conditions())
 
 _WATCH_PAUSE_S = 0.1
@@ -90,7 +93,6 @@ class Connection:
     def set_plate(self, setup: Setup, conditions: Conditions) -> None:
         """Change what a virtual bench measures from its next burst on. Any thread may do so."""
         if self.virtual:
-            check_conditions(setup, conditions)
             self.virtual.rig.setup, self.virtual.rig.conditions = setup, conditions
 
     def test(self, run: Run, checkpoint: Callable[[], None]) -> list[Check]:

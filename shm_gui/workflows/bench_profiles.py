@@ -8,6 +8,7 @@ from platformdirs import user_config_path
 
 from shm_gui.instruments.profile import BenchProfile
 from shm_gui.model.errors import InputError
+from shm_gui.storage.campaign import checked_name
 from shm_gui.storage.files import replacing
 
 
@@ -28,6 +29,7 @@ def load_profiles() -> dict[str, BenchProfile]:
 
 
 def save_profile(profile: BenchProfile) -> None:
+    checked_name(profile.name)
     _write([profile, *_others(profile.name)])
 
 

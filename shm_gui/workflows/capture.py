@@ -56,11 +56,7 @@ def record(campaign: Campaign, connection: Connection, run: Run, observer: Obser
         if not contents.usable(Kind.GUIDED):
             setup = connection.virtual.rig.setup if connection.virtual else contents.setup
             campaign.put(SETUP, with_burst(setup, recording.burst))
-        burst = recording.burst
-        design = BurstDesign(
-            burst.frequency_hz, burst.cycles, burst.window, recording.amplitude_vpp
-        )
-        campaign.put(BURST_DESIGN, design)
+        campaign.put(BURST_DESIGN, BurstDesign.of(recording.burst, recording.amplitude_vpp))
         campaign.put(OPEN_RUN, run)
         if connection.virtual:
             campaign.put(VIRTUAL_CONDITIONS, connection.virtual.rig.conditions)

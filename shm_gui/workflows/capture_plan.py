@@ -1,7 +1,9 @@
 """What the operator asks of a run, and the shots and layout that follow from it."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Self
 
 from shm_gui.instruments.profile import Recording
 from shm_gui.instruments.wiring import Shot, Wiring
@@ -10,8 +12,10 @@ from shm_gui.model.errors import InputError
 from shm_gui.model.geometry import Burst, BurstWindow, Setup, transducer_name
 from shm_gui.model.layout import Kind, Layout, pitch_catch
 from shm_gui.model.settings import check_settings, setting
+from shm_gui.model.wording import unused_name
 from shm_gui.storage.campaign import checked_name
 
+_TEST_TRIALS = 10
 _SAMPLES_PER_CYCLE = 16
 _RECORD_CYCLES = 60
 _CROSSING_SPEED_M_S = 4500.0
@@ -53,6 +57,10 @@ class BurstDesign:
 
     def __post_init__(self) -> None:
         check_settings(self)
+
+    @classmethod
+    def of(cls, burst: Burst, amplitude_vpp: float) -> Self:
+        return cls(burst.frequency_hz, burst.cycles, burst.window, amplitude_vpp)
 
     @property
     def burst(self) -> Burst:
@@ -171,8 +179,23 @@ def burst_design(contents: Contents) -> BurstDesign:
     """The design that the campaign used last, with the burst that its set-up states."""
     design = contents.get(BURST_DESIGN) or BurstDesign()
     if burst := contents.setup.burst:
-        return BurstDesign(burst.frequency_hz, burst.cycles, burst.window, design.amplitude_vpp)
+        with suppress(InputError):  # Imported trials may have a burst that no bench can send.
+            return BurstDesign.of(burst, design.amplitude_vpp)
     return design
+
+
+def next_plan(contents: Contents, previous: RunPlan) -> RunPlan:
+    """A baseline for a campaign without trials; otherwise a new state, in the same phases."""
+    reference = _reference_layout(contents)
+    if reference is None:
+        return previous
+    return replace(
+        previous,
+        state=unused_name("Test", contents.states),
+        actuators=tuple(each.actuator for each in reference.phases if each.actuator is not None),
+        as_baseline=False,
+        trials=_TEST_TRIALS if previous.as_baseline else previous.trials,
+    )
 
 
 def with_burst(setup: Setup, burst: Burst) -> Setup:

@@ -11,10 +11,12 @@ from shm_gui.instruments.checkup import Check
 from shm_gui.instruments.conditioning import Level
 from shm_gui.instruments.virtual.rig import Conditions
 from shm_gui.instruments.wiring import Wiring
+from shm_gui.model.contents import Contents
 from shm_gui.model.geometry import Point, Setup, transducer_name
 from shm_gui.model.presentation import Answer, Column, Figure, Series, Table, Tone
 from shm_gui.model.wording import counted
-from shm_gui.workflows.capture_plan import BurstDesign
+from shm_gui.workflows.capture import run_trials
+from shm_gui.workflows.capture_plan import BurstDesign, Run
 
 _PREVIEW_SAMPLES_PER_CYCLE = 40
 _NOISY_DB = 20.0
@@ -38,7 +40,7 @@ def burst_figures(design: BurstDesign) -> tuple[Figure, Figure]:
     )
 
 
-def live_figure(reading: Reading) -> Figure:
+def live_figure(reading: Reading, *, simulated: bool) -> Figure:
     """A transducer keeps its colour, and the axis holds still as long as the ranges do."""
     shot, time_us = reading.shot, reading.time_s * 1e6
     series = tuple(
@@ -46,7 +48,7 @@ def live_figure(reading: Reading) -> Figure:
         for receiver, volts in zip(shot.receivers, reading.volts, strict=False)
     )
     range_mv = 1e3 * max(level.range_v for level in reading.levels[: len(series)])
-    title = f"{transducer_name(shot.actuator)} drives"
+    title = f"{transducer_name(shot.actuator)} drives{' (simulated)' if simulated else ''}"
     return Figure(title, "Time (µs)", "Signal (mV)", series, y_range=(-range_mv, range_mv))
 
 
@@ -81,6 +83,22 @@ def cables_table(wiring: Wiring) -> Table:
     return Table("Cables", (Column("From"), Column("To")), tuple(wiring.cables()), note=note)
 
 
+def run_summary(run: Run) -> str:
+    layout = run.layout
+    duration_us = 1e6 * layout.sample_count / layout.sample_rate_hz
+    return (
+        f"{counted(len(run.shots), 'shot')} a trial, "
+        f"{duration_us:.4g} µs at {layout.sample_rate_hz / 1e6:.4g} MS/s"
+    )
+
+
+def stopped_summary(contents: Contents, run: Run) -> str:
+    trials = run_trials(contents, run)
+    whole = sum(trial.whole for trial in trials)
+    begun = f", and {len(trials) - whole} begun" if whole < len(trials) else ""
+    return f"“{run.plan.state}” stopped with {whole} of {run.plan.trials} trials saved{begun}."
+
+
 def checks_answer(checks: Sequence[Check]) -> Answer:
     if problems := [problem for check in checks for problem in check.problems]:
         return Answer(f"The test found {counted(len(problems), 'problem')}", problems[0], Tone.BAD)
@@ -112,4 +130,4 @@ def virtual_plate_figure(setup: Setup, conditions: Conditions) -> Figure:
     if conditions.damage:
         place = [(conditions.x_m, conditions.y_m)]
         series.append(points("", place, style="points", colour=Tone.BAD, symbol="cross", size=12))
-    return Figure("Simulated plate", "x (mm)", "y (mm)", tuple(series), to_scale=True)
+    return Figure("Click to place the damage", "x (mm)", "y (mm)", tuple(series), to_scale=True)

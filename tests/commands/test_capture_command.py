@@ -61,6 +61,7 @@ def test_it_creates_and_extends_a_campaign(tmp_path, capsys):
         (["--virtual", "--state", "A", "--amplitude-vpp", 15], "limit of 10 Vpp"),
         (["--virtual", "--state", "A", "--frequency-hz", "nan"], "Frequency must lie between"),
         (["--virtual", "--state", "A", "--phases", 0], "among PZT1 to PZT4"),
+        (["--virtual", "--state", "A", "--damage", "hole", "--x-m", 0.7], "off the plate"),
         (["--virtual", "--resume"], "no stopped run"),
     ],
 )

@@ -215,8 +215,6 @@ def test_a_run_that_would_spoil_the_campaign_is_refused(lab):
     assert "cannot be compared" in check_run(contents, lab.plan(state="New", actuators=(0,)))
     with pytest.raises(InputError, match="among PZT1 to PZT4"):
         lab.plan(actuators=(4,))
-    with pytest.raises(InputError, match="off the plate"):
-        lab.connection.set_plate(BENCH_PLATE, Conditions("hole", x_m=0.7))
 
 
 def test_later_runs_keep_the_time_base_of_the_baseline(lab):

@@ -22,7 +22,6 @@ _MISSING_SAMPLE = -32768
 
 
 class InfiniiVision(Oscilloscope):
-    family = "Keysight InfiniiVision"
     recognises = _MAKER + "(DSO|MSO|EDU)-?X"
     depths = (10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000)
 
@@ -84,7 +83,6 @@ class InfiniiVision(Oscilloscope):
 
 
 class Keysight33500(Generator):
-    family = "Keysight 33500B"
     recognises = _MAKER + r"33[56]\d\d"
 
     def configure(self, burst: Burst, amplitude_vpp: float) -> None:
@@ -116,7 +114,6 @@ class Keysight33500(Generator):
 class Matrix(Driver):
     """A 4 × 8 card: the generator on row 1, scope inputs on the rest, a transducer a column."""
 
-    family = "Keysight 34970A or DAQ970A"
     recognises = _MAKER + "(3497[02]A|DAQ97[03]A)"
 
     def __init__(self, link: Link, slot: int) -> None:

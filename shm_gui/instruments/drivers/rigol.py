@@ -64,7 +64,6 @@ class _RigolScope(Oscilloscope):
 
 
 class RigolDs1000z(_RigolScope):
-    family = "Rigol DS1000Z"
     recognises = _MAKER + r"(DS|MSO)1\d{3}Z"
     divisions = 12
 
@@ -74,7 +73,6 @@ class RigolDs1000z(_RigolScope):
 
 
 class RigolMso5000(_RigolScope):
-    family = "Rigol MSO5000"
     recognises = _MAKER + r"MSO5\d{3}"
     _chunk = 1_000_000
 
@@ -87,13 +85,11 @@ class RigolMso5000(_RigolScope):
 
 
 class RigolDho(_RigolScope):
-    family = "Rigol DHO"
     recognises = _MAKER + r"DHO\d"
     _format, _dtype = "WORD", "<u2"
 
 
 class RigolDg1000z(Generator):
-    family = "Rigol DG1000Z"
     recognises = _MAKER + r"DG1\d{3}Z"
 
     def configure(self, burst: Burst, amplitude_vpp: float) -> None:

@@ -26,7 +26,6 @@ def _depth_name(depth: int) -> str:
 
 
 class SiglentSds1000(Oscilloscope):
-    family = "Siglent SDS1000X-E"
     recognises = _MAKER + r"SDS[12]\d{3}X-[EU]"
     spacing_s = _SPACING_S
     divisions = 14
@@ -78,7 +77,6 @@ class SiglentSds1000(Oscilloscope):
 
 
 class SiglentSds2000(Oscilloscope):
-    family = "Siglent SDS2000X Plus and HD"
     recognises = _MAKER + r"SDS\d{3,4}X(PLUS|\+|HD)"
     spacing_s = _SPACING_S
 
@@ -144,7 +142,6 @@ class SiglentSds2000(Oscilloscope):
 
 
 class SiglentSdg(Generator):
-    family = "Siglent SDG"
     recognises = _MAKER + r"SDG\d"
     spacing_s = _SPACING_S
 

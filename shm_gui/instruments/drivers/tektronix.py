@@ -9,7 +9,8 @@ _ERROR_BITS = 0b111100
 
 
 class TektronixMdo(Oscilloscope):
-    family = "Tektronix MDO, MSO and DPO 2000–4000"
+    """The 2000 to 4000 series. Other families spell a few commands differently."""
+
     recognises = _MAKER + r"(MDO3\d$|(MDO|MSO|DPO)[234]\d{3})"
     _show = "SEL:CH{n} ON"
     _horizontal: tuple[str, ...] = ("HOR:RECO {depth}", "HOR:SCA {timebase:g}", "HOR:POS 50")
@@ -71,7 +72,6 @@ class TektronixMdo(Oscilloscope):
 
 
 class TektronixMso456(TektronixMdo):
-    family = "Tektronix 2, 4, 5 and 6 Series MSO"
     recognises = _MAKER + r"MSO[2456]\d(\D|$)"
     _show = "DIS:GLO:CH{n}:STATE ON"
     _horizontal = (
@@ -84,14 +84,12 @@ class TektronixMso456(TektronixMdo):
 
 
 class TektronixTbs2000(TektronixMdo):
-    family = "Tektronix TBS2000 and TBS1000C"
     recognises = _MAKER + r"TBS(2\d{3}|1\d{3}C)"
     depths = (20_000, 200_000)
     _external_level = "TRIG:A:LEV"
 
 
 class TektronixTbs1000(TektronixMdo):
-    family = "Tektronix TBS1000 and TBS1000B"
     recognises = _MAKER + r"TBS1\d{3}(B|$)"
     depths = (2500,)
     _horizontal = ("HOR:SCA {timebase:g}", "HOR:POS 0")  # Here the position is in seconds.
@@ -102,7 +100,6 @@ class TektronixTbs1000(TektronixMdo):
 
 
 class TektronixAfg(Generator):
-    family = "Tektronix AFG3000 and AFG31000"
     recognises = _MAKER + r"AFG3\d{3}"
 
     def configure(self, burst: Burst, amplitude_vpp: float) -> None:

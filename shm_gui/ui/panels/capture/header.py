@@ -1,0 +1,52 @@
+"""The head of the workspace: what to do next, or the verdict on the state just recorded."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from shm_gui.model.presentation import Tone
+from shm_gui.ui.panels.capture.session import Activity, Session
+from shm_gui.ui.widgets.basics import column
+from shm_gui.ui.widgets.panel import AnswerPanel
+from shm_gui.workflows.capture_plan import Run
+
+
+class Header(QWidget):
+    def __init__(self, session: Session, add_damage: Callable[[], object]) -> None:
+        super().__init__()
+        self._session = session
+        self._add_damage = add_damage
+        self._state: str | None = None
+        self.advice = AnswerPanel()
+        self.setLayout(column(self.advice))
+        session.changed.connect(self._update)
+        session.recorded.connect(self._recorded)
+        self._update()
+
+    def _recorded(self, run: Run) -> None:
+        self._state = None if run.plan.as_baseline else run.plan.state
+        self._update()
+
+    def _update(self) -> None:
+        self._advise()
+
+    def _advise(self) -> None:
+        session, say = self._session, self.advice.show_hint
+        virtual = session.models is not None
+        if session.activity == Activity.DISCONNECTED and virtual:
+            text = "Try the virtual bench, or describe your own instruments with New… under Bench."
+            say(text, "Start the virtual bench", session.connect_bench)
+        elif session.activity == Activity.DISCONNECTED:
+            text = f"Switch on the instruments of “{session.profile.name}”, then connect."
+            say(text, "Connect", session.connect_bench)
+        elif session.document.campaign.read_only:
+            say("This campaign is read-only. Use File ▸ Save a copy to record into it.")
+        elif not session.ready and session.job:
+            say(f"{session.job.title}{' (simulated)' if virtual else ''}…", tone=Tone.MUTED)
+        elif session.document.contents.active_baseline is None:
+            say("First record the baseline: press Record while the structure is healthy.")
+        elif virtual and not session.conditions.damage:
+            text = "The baseline is ready. Damage the virtual plate, or leave it, and record again."
+            say(text, "Add a damage", self._add_damage, Tone.GOOD)
+        else:
+            say("Press Record to compare the structure, as it is now, with the baseline.")
