@@ -12,8 +12,14 @@ import numpy as np
 from scipy import fft
 
 from shm_gui.model.arrays import ComplexArray, FloatArray
+from shm_gui.model.errors import InputError
 
-_TRIALS_FOR_BAND = 24
+FEWEST_SAMPLES = 32
+ANY_FREQUENCY = (0.0, np.inf)
+
+_TRIALS_FOR_BAND = 16
+_SLOWEST_CYCLES = 10
+"""What has fewer cycles in a record is more likely hum or drift than a wave."""
 _NOISE_BINS = 96
 _FADE_CYCLES = 3.0
 _LONGEST_FADE = 0.1
@@ -123,18 +129,27 @@ class Band:
         return [*range(max(2, self.first - _NOISE_BINS + len(above)), self.first), *above]
 
 
-def find_band(traces: FloatArray, sample_rate_hz: float, start_time_s: float = 0.0) -> Band:
-    """The band that holds the waves of (trial, sensor, sample) traces of 16 samples or more."""
+def find_band(
+    traces: FloatArray,
+    sample_rate_hz: float,
+    start_time_s: float = 0.0,
+    between_hz: tuple[float, float] = ANY_FREQUENCY,
+) -> Band:
+    """The band that holds the waves of (trial, sensor, sample) traces, sought `between_hz`."""
     sample_count = traces.shape[-1]
+    if sample_count < FEWEST_SAMPLES:
+        raise InputError(f"Traces need {FEWEST_SAMPLES} samples or more to be compensated.")
     some = traces[:: -(-len(traces) // _TRIALS_FOR_BAND)]
-    # The window keeps hum and slow drift within the lowest bins, which are then ignored.
     position = np.arange(sample_count, dtype=np.float32) / sample_count
     window = _ramp(np.minimum(position, 1 - position) / _LONGEST_FADE)
     density = np.median(np.square(np.abs(_spectra(some, window)), dtype=np.float64), axis=0)
-    density[:, :3] = 0
+    every_bin = np.arange(density.shape[1])
+    density *= np.minimum(every_bin / _SLOWEST_CYCLES, 1) ** 6
     density = np.sum(density / np.maximum(density.sum(axis=1, keepdims=True), 1e-300), axis=0)
     density = np.convolve(density, np.ones(5), "same")
     excess = np.maximum(density - 3 * np.median(density), 0)
+    frequency_hz = every_bin * sample_rate_hz / sample_count
+    excess[(frequency_hz < between_hz[0]) | (frequency_hz > between_hz[1])] = 0
     if not excess.any():
         excess = np.ones_like(density)
     low, cycles, high = np.searchsorted(np.cumsum(excess) / excess.sum(), [0.01, 0.5, 0.99])
@@ -163,7 +178,7 @@ def power(waves: ComplexArray) -> FloatArray:
 
 
 def _ramp(progress: FloatArray) -> FloatArray:
-    return np.square(np.sin(np.pi / 2 * np.clip(progress, 0, 1)))
+    return np.asarray(np.sin(np.pi / 2 * np.clip(progress, 0, 1)) ** 2)
 
 
 def _spectra(traces: FloatArray, window: FloatArray) -> ComplexArray:

@@ -8,25 +8,33 @@ from shm_gui import __version__
 from shm_gui.analysis.conditioning import Conditioning
 from shm_gui.analysis.rates import split_samples
 from shm_gui.analysis.score_tests import WelchTests, normality_p, welch_tests
+from shm_gui.analysis.verdict.decision import Ground
+from shm_gui.analysis.verdict.settings import VerdictSettings
 from shm_gui.model.arrays import BoolArray, FloatArray, IntArray
-from shm_gui.model.contents import Baseline, Contents, Key, Known, State
+from shm_gui.model.contents import Baseline, Contents, Key, Known, State, by_state
 from shm_gui.model.errors import NotReady
 from shm_gui.model.layout import Kind
-from shm_gui.model.progress import Progress
+from shm_gui.model.progress import Progress, part
 from shm_gui.model.settings import check_settings, setting
 from shm_gui.model.wording import listed
 from shm_gui.storage.campaign import Campaign
-from shm_gui.workflows.analyses import Analysis, digest_of
+from shm_gui.workflows.analyses import Analysis, batches, digest_of
 from shm_gui.workflows.baselines import Comparable, active_baseline, comparable_trials
-from shm_gui.workflows.projection import MOST_SCORES, Projection, project_trials
+from shm_gui.workflows.projection import (
+    MOST_SCORES,
+    Projection,
+    Projector,
+    fit_phases,
+    read_baseline,
+    read_phases,
+)
+from shm_gui.workflows.verdicts import Judge, StateVerdict, Verdicts
 
 KIND = "diagnosis"
 
 
 @dataclass(frozen=True)
 class WelchSettings:
-    """These need no new fit."""
-
     alpha: float = setting(
         0.30,
         "Significance α",
@@ -54,6 +62,7 @@ class WelchSettings:
 
 
 WELCH_SETTINGS = Key("welch_settings", WelchSettings())
+VERDICT_SETTINGS = Key("verdict_settings", VerdictSettings())
 CONDITIONING = Key("conditioning", Conditioning())
 
 
@@ -61,6 +70,9 @@ CONDITIONING = Key("conditioning", Conditioning())
 class StateDiagnosis:
     name: str
     known: Known
+    verdict: StateVerdict
+    trial_ids: IntArray
+    """Those outside the baseline."""
     rows: IntArray
     """Its trials' rows in the projection."""
     tests: WelchTests | None
@@ -83,7 +95,12 @@ class Diagnosis:
     baseline: str
     settings: WelchSettings
     projection: Projection
-    projection_digest: str
+    verdicts: Verdicts
+    reading_digest: str
+    """Of what `projection` and `verdicts` depend on; α, for one, needs no new reading."""
+    baseline_ids: IntArray
+    temperatures_c: tuple[tuple[int, float], ...]
+    """With their trials' ids, in order."""
     cells: tuple[tuple[int, int], ...]
     """The phase and score of each test, from 0."""
     phase_names: tuple[str, ...]
@@ -102,11 +119,13 @@ def plan_diagnosis(
     baseline: Baseline | None = None,
     settings: WelchSettings | None = None,
     conditioning: Conditioning | None = None,
+    verdict_settings: VerdictSettings | None = None,
 ) -> Analysis[Diagnosis]:
     """What is not given is taken from the campaign."""
     baseline = baseline or active_baseline(contents)
     settings = settings or contents.get(WELCH_SETTINGS)
     conditioning = conditioning or contents.get(CONDITIONING)
+    verdict_settings = verdict_settings or contents.get(VERDICT_SETTINGS)
     trials = comparable_trials(contents, baseline)
     inside = set(baseline.trial_ids)
     states = [
@@ -121,15 +140,21 @@ def plan_diagnosis(
         )
 
     def compute(campaign: Campaign, progress: Progress) -> Diagnosis:
+        reading = (conditioning, verdict_settings, settings.sample_size)
         digest = digest_of(
-            trials.baseline + trials.others, len(trials.baseline), conditioning, __version__
+            trials.baseline + trials.others,
+            [trial.state for trial in trials.others],
+            *reading,
+            __version__,
         )
         saved = campaign.load_result(KIND, baseline.name, Diagnosis)
-        if saved and saved[1].projection_digest == digest:
-            projection = saved[1].projection
+        if saved and saved[1].reading_digest == digest:
+            projection, verdicts = saved[1].projection, saved[1].verdicts
+            read = by_state(trials.others)
+            found = {each.name: each.verdict for each in saved[1].states if each.name in read}
         else:
-            projection = project_trials(campaign, trials, conditioning, progress)
-        return _diagnose(baseline, trials, states, settings, projection, digest)
+            projection, verdicts, found = _read_all(campaign, trials, *reading, progress)
+        return _diagnose(baseline, trials, states, settings, projection, verdicts, found, digest)
 
     return Analysis(
         kind=KIND,
@@ -137,7 +162,7 @@ def plan_diagnosis(
         result_type=Diagnosis,
         compute=compute,
         trials=trials.baseline + trials.others,
-        settings=(settings, conditioning),
+        settings=(verdict_settings, settings, conditioning),
         baseline=baseline.name,
         depends_on=(
             len(trials.baseline),
@@ -147,12 +172,43 @@ def plan_diagnosis(
     )
 
 
+def _read_all(
+    campaign: Campaign,
+    trials: Comparable,
+    conditioning: Conditioning,
+    settings: VerdictSettings,
+    sample_size: int,
+    progress: Progress,
+) -> tuple[Projection, Verdicts, dict[str, StateVerdict]]:
+    """Read each trial once, for the published method and for the verdict."""
+    share = min(0.9, 3 * len(trials.baseline) / (3 * len(trials.baseline) + len(trials.others)))
+    fitting, scoring = part(progress, 0, share), part(progress, share, 1)
+    phases, finite = read_baseline(campaign, trials.baseline, part(fitting, 0, 0.2))
+    fitted = fit_phases(trials.baseline, phases, finite, conditioning, part(fitting, 0.2, 0.5))
+    projector = Projector(fitted, conditioning)
+    judge = Judge(trials.baseline, phases, settings, conditioning, part(fitting, 0.5, 1))
+    done, found = 0, {}
+    for state, members in by_state(trials.others).items():
+        judge.begin(len(members))
+        for batch in batches(members):
+            scoring(done / len(trials.others), f"Judging {state}")
+            done += len(batch)
+            step = part(scoring, done / len(trials.others), done / len(trials.others))
+            phases, finite = read_phases(campaign, batch)
+            projector.add(batch, phases, finite)
+            judge.add(batch, phases, step)
+        found[state] = judge.conclude(sample_size, step)
+    return projector.projection(), judge.verdicts(), found
+
+
 def _diagnose(
     baseline: Baseline,
     trials: Comparable,
     states: list[State],
     settings: WelchSettings,
     projection: Projection,
+    verdicts: Verdicts,
+    found: dict[str, StateVerdict],
     digest: str,
 ) -> Diagnosis:
     tested = [scores[:, : settings.score_count] for scores in projection.scores]
@@ -174,6 +230,8 @@ def _diagnose(
             StateDiagnosis(
                 name=state.name,
                 known=state.known,
+                verdict=found.get(state.name) or _unjudged(ids, trials.refused),
+                trial_ids=np.array(ids),
                 rows=rows,
                 tests=welch_tests(reference, scores[rows]) if testable else None,
                 normality_p=normality_p(scores[rows]),
@@ -195,7 +253,16 @@ def _diagnose(
         baseline=baseline.name,
         settings=settings,
         projection=projection,
-        projection_digest=digest,
+        verdicts=verdicts,
+        reading_digest=digest,
+        baseline_ids=np.array([trial.id for trial in trials.baseline]),
+        temperatures_c=tuple(
+            sorted(
+                (trial.id, trial.temperature_c)
+                for trial in trials.baseline + trials.others
+                if trial.temperature_c is not None
+            )
+        ),
         cells=cells,
         phase_names=tuple(layout.phase_name(phase) for phase in range(len(layout.phases))),
         baseline_normality_p=normality_p(reference),
@@ -203,6 +270,14 @@ def _diagnose(
         known=KnownSamples(np.array(damaged, bool), np.reshape(p, (len(damaged), len(cells)))),
         notes=tuple(notes),
     )
+
+
+def _unjudged(ids: list[int], refused: dict[int, str]) -> StateVerdict:
+    if differences := [refused[each] for each in ids if each in refused]:
+        reason = f"The trials cannot be compared: {differences[0]} in the baseline."
+    else:
+        reason = "Every trial of this state is excluded or unfinished."
+    return StateVerdict(Ground.NO_TRIALS, reason)
 
 
 def _state_notes(

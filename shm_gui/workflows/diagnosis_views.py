@@ -1,8 +1,10 @@
 """The diagnosis as a whole: its list of states and its chapters of the report."""
 
+from shm_gui.analysis.verdict.decision import Verdict
 from shm_gui.model.contents import Known
-from shm_gui.model.presentation import Column, Figure, Section, Table
-from shm_gui.workflows import welch_views
+from shm_gui.model.presentation import Answer, Column, Figure, Section, Table
+from shm_gui.model.wording import counted, listed
+from shm_gui.workflows import verdict_views, welch_views
 from shm_gui.workflows.analyses import Method
 from shm_gui.workflows.diagnosis import KIND, Diagnosis, plan_diagnosis
 
@@ -13,6 +15,8 @@ def state_table(diagnosis: Diagnosis) -> Table:
         "States",
         (
             Column("State"),
+            Column("Verdict"),
+            verdict_views.CHANGE,
             Column("Trials"),
             Column("Known as", tip="What you marked the state as. It never changes a result."),
             Column("Welch tests rejecting", tip="Evidence only: some reject by chance."),
@@ -20,13 +24,52 @@ def state_table(diagnosis: Diagnosis) -> Table:
         tuple(
             (
                 state.name,
+                state.verdict.verdict.value,
+                state.verdict.change,
                 len(state.rows),
                 None if state.known == Known.UNKNOWN else state.known.value,
                 welch_views.rejections(diagnosis, state),
             )
             for state in diagnosis.states
         ),
+        tuple(verdict_views.TONES[state.verdict.verdict] for state in diagnosis.states),
     )
+
+
+def summary(diagnosis: Diagnosis) -> Answer:
+    """All states in one answer, which takes the tone of the gravest verdict."""
+    if len(diagnosis.states) == 1:
+        return verdict_views.answer(diagnosis.states[0])
+    groups = {
+        verdict: names
+        for verdict in (Verdict.DAMAGED, Verdict.INCONCLUSIVE, Verdict.HEALTHY)
+        if (names := [each.name for each in diagnosis.states if each.verdict.verdict == verdict])
+    }
+    gravest = next(iter(groups))
+    return Answer(
+        f"{len(groups[gravest])} of {counted(len(diagnosis.states), 'state')} {gravest}",
+        " ".join(f"{each.capitalize()}: {listed(names, 10)}." for each, names in groups.items()),
+        verdict_views.TONES[gravest],
+    )
+
+
+def _verdict_section(diagnosis: Diagnosis) -> Section:
+    parts: list[str | Table | Figure] = [state_table(diagnosis)]
+    if len(diagnosis.verdicts.trial_ids):
+        parts.append(verdict_views.history_figure(diagnosis))
+    for state in diagnosis.states:
+        answer = verdict_views.answer(state)
+        parts.append(
+            f"{answer.headline}. {answer.detail} {verdict_views.compensated(state)}".strip()
+        )
+    measured = [state for state in diagnosis.states if state.verdict.change is not None]
+    if measured:
+        largest = max(measured, key=lambda state: state.verdict.change or 0.0)
+        parts.append(verdict_views.contribution_figure(diagnosis, largest))
+        parts.append(verdict_views.path_table(diagnosis, largest))
+    if verdict_views.all_reports(diagnosis):
+        parts.append(verdict_views.report_table(diagnosis))
+    return Section("Diagnosis", (summary(diagnosis),), tuple(parts))
 
 
 def sections(diagnosis: Diagnosis) -> list[Section]:
@@ -39,7 +82,7 @@ def sections(diagnosis: Diagnosis) -> list[Section]:
         phases = dict.fromkeys(phase for phase, _ in diagnosis.cells)
         parts += [welch_views.roc_figure(diagnosis, phase) for phase in phases]
     return [
-        Section("Diagnosis", parts=(state_table(diagnosis),)),
+        _verdict_section(diagnosis),
         Section("The published Welch tests", parts=tuple(parts)),
     ]
 

@@ -13,8 +13,6 @@ from shm_gui.model.errors import InputError
 from shm_gui.model.progress import Progress, no_progress, part
 from shm_gui.model.wording import counted, listed
 from shm_gui.storage.campaign import Campaign
-from shm_gui.workflows.analyses import batches
-from shm_gui.workflows.baselines import Comparable
 
 MOST_SCORES = 10
 # The Gram matrix of this many trials takes some seconds to decompose.
@@ -33,7 +31,7 @@ class BaselineModels:
 @dataclass(frozen=True, eq=False)
 class Projection:
     trial_ids: IntArray
-    """The trials that have scores: the baseline's first, then the others in order."""
+    """The trials that have scores: the baseline's first, then each state's."""
     baseline_count: int
     scores: tuple[FloatArray, ...]
     """(trial, component) for each phase."""
@@ -57,17 +55,33 @@ def _kept(signals: FloatArray, finite: BoolArray) -> FloatArray:
     return signals if finite.all() else signals[finite]
 
 
-def fit_baseline(
-    campaign: Campaign, trials: Sequence[Trial], conditioning: Conditioning, progress: Progress
-) -> BaselineModels:
+def read_baseline(
+    campaign: Campaign, trials: Sequence[Trial], progress: Progress
+) -> tuple[list[FloatArray], BoolArray]:
     if len(trials) > MOST_BASELINE_TRIALS:
         raise InputError(
             f"The baseline has {len(trials):,} trials, and the limit is {MOST_BASELINE_TRIALS:,}. "
             "Create one from fewer trials."
         )
-    layout = trials[0].layout
     progress(0, "Modelling the baseline")
-    phases, finite = read_phases(campaign, trials, part(progress, 0, 0.3))
+    return read_phases(campaign, trials, progress)
+
+
+def fit_baseline(
+    campaign: Campaign, trials: Sequence[Trial], conditioning: Conditioning, progress: Progress
+) -> BaselineModels:
+    phases, finite = read_baseline(campaign, trials, part(progress, 0, 0.3))
+    return fit_phases(trials, phases, finite, conditioning, part(progress, 0.3, 1))
+
+
+def fit_phases(
+    trials: Sequence[Trial],
+    phases: Sequence[FloatArray],
+    finite: BoolArray,
+    conditioning: Conditioning,
+    progress: Progress,
+) -> BaselineModels:
+    layout = trials[0].layout
     ids = np.array([trial.id for trial in trials])
     if finite.sum() < 2:
         note = (
@@ -75,9 +89,9 @@ def fit_baseline(
             "a PCA model needs at least 2."
         )
         return BaselineModels((), ids[finite], ids[~finite], (note,))
-    models, share = [], 0.7 / len(phases)
+    models = []
     for phase, signals in enumerate(phases):
-        step = part(progress, 0.3 + phase * share, 0.3 + (phase + 1) * share)
+        step = part(progress, phase / len(phases), (phase + 1) / len(phases))
         models.append(
             fit_pca(conditioning.apply(_kept(signals, finite), layout), MOST_SCORES, step)
         )
@@ -93,34 +107,32 @@ def fit_baseline(
     return BaselineModels(tuple(models), ids[finite], ids[~finite], tuple(notes))
 
 
-def project_trials(
-    campaign: Campaign,
-    trials: Comparable,
-    conditioning: Conditioning,
-    progress: Progress = no_progress,
-) -> Projection:
-    """Fit the baseline, then read and score the other trials a batch at a time."""
-    share = min(0.9, 3 * len(trials.baseline) / (3 * len(trials.baseline) + len(trials.others)))
-    fitted = fit_baseline(campaign, trials.baseline, conditioning, part(progress, 0, share))
-    scores = [[model.scores] for model in fitted.models]
-    kept, over_range = [fitted.trial_ids], [fitted.over_range_ids]
-    done = 0
-    for batch in batches(trials.others):
-        progress(share + (1 - share) * done / len(trials.others), "Scoring trials")
-        done += len(batch)
-        phases, finite = read_phases(campaign, batch)
-        ids = np.array([trial.id for trial in batch])
-        kept.append(ids[finite])
-        over_range.append(ids[~finite])
+class Projector:
+    """Gathers the scores of trials, a batch at a time."""
+
+    def __init__(self, fitted: BaselineModels, conditioning: Conditioning) -> None:
+        self._fitted = fitted
+        self._conditioning = conditioning
+        self._scores = [[model.scores] for model in fitted.models]
+        self._kept = [fitted.trial_ids]
+        self._over_range = [fitted.over_range_ids]
+
+    def add(self, trials: Sequence[Trial], phases: Sequence[FloatArray], finite: BoolArray) -> None:
+        ids = np.array([trial.id for trial in trials])
+        self._kept.append(ids[finite])
+        self._over_range.append(ids[~finite])
         if finite.any():
-            for model, signals, found in zip(fitted.models, phases, scores, strict=False):
-                found.append(
-                    model.project(conditioning.apply(_kept(signals, finite), trials.layout))
-                )
-    return Projection(
-        trial_ids=np.concatenate(kept),
-        baseline_count=len(fitted.trial_ids),
-        scores=tuple(np.concatenate(found) for found in scores),
-        over_range_ids=np.concatenate(over_range),
-        notes=fitted.notes,
-    )
+            for model, signals, found in zip(
+                self._fitted.models, phases, self._scores, strict=False
+            ):
+                conditioned = self._conditioning.apply(_kept(signals, finite), trials[0].layout)
+                found.append(model.project(conditioned))
+
+    def projection(self) -> Projection:
+        return Projection(
+            trial_ids=np.concatenate(self._kept),
+            baseline_count=len(self._fitted.trial_ids),
+            scores=tuple(np.concatenate(found) for found in self._scores),
+            over_range_ids=np.concatenate(self._over_range),
+            notes=self._fitted.notes,
+        )

@@ -7,6 +7,7 @@ from shm_gui.analysis.score_tests import FEWEST_FOR_NORMALITY, NORMALITY_LEVEL, 
 from shm_gui.model.arrays import FloatArray
 from shm_gui.model.presentation import Cell, Column, Figure, Guide, Series, Symbol, Table, Tone
 from shm_gui.model.wording import counted
+from shm_gui.workflows import verdict_views
 from shm_gui.workflows.diagnosis import Diagnosis, StateDiagnosis
 
 _SYMBOLS: tuple[Symbol, ...] = ("diamond", "circle", "triangle", "square", "plus", "cross", "star")
@@ -196,7 +197,7 @@ def rate_table(diagnosis: Diagnosis) -> Table:
         rows,
         note=(
             f"{np.sum(~known.damaged)} healthy and {np.sum(known.damaged)} damaged samples at "
-            f"α = {alpha:g}: {', '.join(means)}."
+            f"α = {alpha:g}: {', '.join(means)}. {verdict_views.rates(diagnosis)}"
         ),
     )
 
@@ -204,7 +205,10 @@ def rate_table(diagnosis: Diagnosis) -> Table:
 def roc_figure(diagnosis: Diagnosis, phase: int) -> Figure:
     """One phase's curves. It needs both healthy and damaged samples."""
     ends = np.array([0.0, 1.0])
-    series = [Series("Chance", ends, ends, "dashed", Tone.MUTED)]
+    series = [
+        Series("Chance", ends, ends, "dashed", Tone.MUTED),
+        *verdict_views.roc_series(diagnosis),
+    ]
     for (own_phase, score), p in zip(diagnosis.cells, diagnosis.known.p.T, strict=True):
         if own_phase == phase:
             roc = roc_of_p_values(p, diagnosis.known.damaged)

@@ -1,15 +1,15 @@
 """Everything that the verdict learns from a baseline."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from shm_gui.analysis.baseband import find_band
+from shm_gui.analysis.baseband import ANY_FREQUENCY, find_band, power
 from shm_gui.analysis.compensation import Reference, reference_of_spectra
 from shm_gui.analysis.verdict.examination import Examined, examined
 from shm_gui.analysis.verdict.faults import (
-    Fault,
     Measured,
     Norms,
     find_norms,
@@ -21,13 +21,9 @@ from shm_gui.analysis.verdict.limits import BLOCKS, HeldOut, Limits, find_limits
 from shm_gui.analysis.verdict.readings import check_readings, fingerprints
 from shm_gui.analysis.verdict.robust import typical
 from shm_gui.analysis.verdict.settings import VerdictSettings
-from shm_gui.analysis.verdict.variation import (
-    SMALLEST_CHANGE,
-    Variation,
-    fit_variation,
-    mean_square,
-)
+from shm_gui.analysis.verdict.variation import RESOLUTION, Variation, fit_variation, mean_square
 from shm_gui.model.arrays import BoolArray, FloatArray, IntArray
+from shm_gui.model.progress import Progress, no_progress
 
 LEAST_TRIALS = 2 * BLOCKS
 _NO_SIGNAL_MISFIT = 0.7
@@ -38,12 +34,8 @@ class Shortage:
     """A baseline that cannot set limits."""
 
     good_trials: int
-    """Distinct, soundly measured, and holding waves above the noise."""
+    """Distinct, soundly measured, and holding waves that repeat."""
     distinct_trials: int
-
-    @property
-    def needed(self) -> int:
-        return LEAST_TRIALS - self.good_trials
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,24 +47,43 @@ class PhaseBaseline:
     paths: slice
     """Where this phase's sensors lie among the paths of all phases."""
     variation: Variation
-    fitted_q: FloatArray
-    """(sensor,) the median Q of the trials that `variation` was fitted to."""
     held_out: list[HeldOut]
+
+    @cached_property
+    def fitted_q(self) -> FloatArray:
+        """(sensor,): the median Q of the trials that `variation` was fitted to."""
+        outside, _ = self.variation.split(self.trials.residual)
+        return typical(mean_square(outside), self.trials.sound)
+
+    @cached_property
+    def unevenness(self) -> FloatArray:
+        """(sensor, point): the power by which the baseline's conditions miss the reference."""
+        return typical(power(self.trials.residual), self.trials.sound[..., None])
+
+    @cached_property
+    def loudest_noise(self) -> FloatArray:
+        return typical(self.trials.noise, self.trials.sound, 0.9)
+
+    @cached_property
+    def usual_compensation(self) -> FloatArray:
+        return typical(self.trials.compensation, self.trials.sound[..., None])
 
 
 @dataclass(frozen=True, eq=False)
 class HealthyModel:
+    settings: VerdictSettings
     phases: tuple[PhaseBaseline, ...]
     shapes: FloatArray
     """(path, term)"""
+    modelled: BoolArray
+    """The baseline trials that have a sound trace, and so a place in the held-out blocks."""
     good_trials: IntArray
     """By path: the distinct baseline trials that were measured soundly."""
     silent: BoolArray
-    """By path: it works, but no wave reaches it above the noise."""
-    settings: VerdictSettings
+    """By path: it records, but no wave reaches it above the noise."""
     _limits: dict[int, Limits] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def watched(self) -> BoolArray:
         return ~self.silent & (self.good_trials >= LEAST_TRIALS)
 
@@ -93,49 +104,51 @@ class HealthyModel:
 
 
 def fit_healthy_model(
-    phases: Iterable[FloatArray],
+    phases: Sequence[FloatArray],
     sample_rate_hz: float,
     start_time_s: float,
     settings: VerdictSettings,
+    between_hz: tuple[float, float] = ANY_FREQUENCY,
+    progress: Progress = no_progress,
 ) -> HealthyModel | Shortage:
     """From each phase's (trial, sensor, sample) baseline traces, in order of acquisition."""
-    fits = [_fit_phase(traces, sample_rate_hz, start_time_s) for traces in phases]
-    shapes = np.vstack([fit[1].shape for fit in fits])
+    prints = [fingerprints(traces) for traces in phases]
+    distinct = len(set(zip(*prints, strict=True)))
+    if distinct < LEAST_TRIALS:
+        return Shortage(distinct, distinct)
+    references: list[Reference] = []
+    measured: list[Measured] = []
+    norms: list[Norms] = []
+    for done, traces in enumerate(phases):
+        progress(0.7 * done / len(phases))
+        band = find_band(traces, sample_rate_hz, start_time_s, between_hz)
+        readings, spectra = check_readings(traces), band.spectra(traces)
+        usable = ~readings.over_range & ~readings.constant
+        references.append(reference_of_spectra(band, spectra.waves, usable))
+        measured.append(measure(references[-1], spectra, readings))
+        norms.append(find_norms(measured[-1], usable))
+
+    shapes = np.vstack([each.shape for each in norms])
     own = [
-        examined(reference, norms, shapes, measured, prints)
-        for reference, norms, measured, prints in fits
+        examined(references[phase], norms[phase], shapes, measured[phase], prints[phase])
+        for phase in range(len(phases))
     ]
     for trials in own:
         mark_copies(trials.fault, trials.fingerprint)
-    sound = np.hstack([trials.fault for trials in own]) == Fault.NONE
-    silent = np.hstack(
-        [(fit[1].misfit > _NO_SIGNAL_MISFIT) & (fit[0].amplitude > 0) for fit in fits]
-    )
-    good_trials = sound.sum(axis=0)
-    if not np.any((good_trials >= LEAST_TRIALS) & ~silent):
-        distinct = len(np.unique([trials.fingerprint for trials in own], axis=1).T)
-        best = int(good_trials.max(initial=0, where=~silent))
-        return Shortage(best if distinct >= LEAST_TRIALS else int(good_trials.max()), distinct)
-    useful = sound.any(axis=1)
-    built, first = [], 0
-    for (reference, norms, _, _), trials in zip(fits, own, strict=True):
-        sensors = len(reference.amplitude)
-        mark_disturbed(trials.fault, trials.residual, np.full(sensors, SMALLEST_CHANGE**2))
-        residual, usable = trials.residual[useful], trials.fault[useful] == Fault.NONE
-        variation, held_out = fit_variation(residual, usable), hold_out(residual, usable)
-        fitted_q = typical(mean_square(variation.split(residual)[0]), usable)
-        paths = slice(first, first := first + sensors)
-        built.append(PhaseBaseline(reference, norms, trials, paths, variation, fitted_q, held_out))
-    return HealthyModel(tuple(built), shapes, good_trials, silent, settings)
+    silent = np.hstack([each.misfit for each in norms]) > _NO_SIGNAL_MISFIT
+    sound = np.hstack([trials.sound for trials in own]) & ~silent
+    good_trials, modelled = sound.sum(axis=0), np.asarray(sound.any(axis=1))
+    if good_trials.max() < LEAST_TRIALS:
+        return Shortage(int(good_trials.max()), distinct)
 
-
-def _fit_phase(
-    traces: FloatArray, sample_rate_hz: float, start_time_s: float
-) -> tuple[Reference, Norms, Measured, list[int]]:
-    band = find_band(traces, sample_rate_hz, start_time_s)
-    readings = check_readings(traces)
-    spectra = band.spectra(traces)
-    usable = ~readings.over_range & ~readings.constant
-    reference = reference_of_spectra(band, spectra.waves, usable)
-    measured = measure(reference, spectra, readings)
-    return reference, find_norms(measured, usable), measured, fingerprints(traces)
+    built: list[PhaseBaseline] = []
+    for reference, usual, trials in zip(references, norms, own, strict=True):
+        progress(0.7 + 0.3 * len(built) / len(phases))
+        first, sensors = built[-1].paths.stop if built else 0, len(reference.amplitude)
+        mark_disturbed(trials.fault, trials.residual, np.full(sensors, RESOLUTION**2))
+        residual, usable = trials.residual[modelled], trials.sound[modelled]
+        models = fit_variation(residual, usable), hold_out(residual, usable)
+        built.append(
+            PhaseBaseline(reference, usual, trials, slice(first, first + sensors), *models)
+        )
+    return HealthyModel(settings, tuple(built), shapes, modelled, good_trials, silent)

@@ -29,6 +29,7 @@ class Ground(StrEnum):
     OVER_LIMIT = "over limit"
     FAULT = "fault"
     BASELINE = "baseline"
+    NO_TRIALS = "no trials"
     TEMPERATURE = "temperature"
     DRIFT = "drift"
     NOISE = "noise"
@@ -53,6 +54,11 @@ class Judgement:
     judged: BoolArray
     """The paths on which `q` and `t2` rest."""
     path_q: FloatArray
+
+    @property
+    def measured(self) -> bool:
+        """Whether `q` and `t2` speak of the structure."""
+        return self.ground not in (Ground.FAULT, Ground.BASELINE)
 
 
 def decide(model: HealthyModel, phases: Sequence[Evidence]) -> Judgement:

@@ -10,8 +10,8 @@ from shm_gui.analysis.verdict.examination import Examined
 from shm_gui.analysis.verdict.faults import Fault, mark_copies, mark_disturbed
 from shm_gui.analysis.verdict.limits import Limits
 from shm_gui.analysis.verdict.robust import typical
-from shm_gui.analysis.verdict.variation import mean_square
-from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray, IntArray
+from shm_gui.analysis.verdict.variation import Split, mean_square
+from shm_gui.model.arrays import BoolArray, FloatArray, IntArray
 
 LIKELY_REMAINDER = 0.06
 WORST_REMAINDER = 0.35
@@ -46,15 +46,12 @@ class Evidence:
 
     fault: IntArray
     """(trial, sensor)"""
-    lookalike: IntArray
     ratios: Ratios
     """Of one group: the mean of the sound traces."""
     profile: FloatArray
     """(sensor, point): Q against its limit, moment by moment."""
-    gain: FloatArray
-    """(sensor,) medians, relative to the baseline's."""
-    delay_s: FloatArray
-    stretch: FloatArray
+    compensation: FloatArray
+    """(sensor, 3): the median of `Examined.compensation`, less the baseline's."""
 
 
 def weigh(model: HealthyModel, phase: int, sample: Examined) -> Evidence:
@@ -71,106 +68,98 @@ def weigh(model: HealthyModel, phase: int, sample: Examined) -> Evidence:
     weight = (sound / counts)[..., None]
     mean = np.sum(outside * weight, axis=0, keepdims=True)
     scatter = np.sum(mean_square(outside - mean) * sound, axis=0) / np.maximum(counts - 1, 1)
-    noise = np.maximum(scatter, single_q + _added_noise(baseline, typical(sample.noise, sound)))
-    gain, delay_s, stretch = (
-        typical(values, sound) for values in (sample.gain, sample.delay_s, sample.stretch)
-    )
+    louder = np.maximum(typical(sample.noise, sound) - baseline.loudest_noise, 0)
+    compensation = typical(sample.compensation, sound[..., None])
     ratios, profile = _ratios(
         model,
         baseline,
         model.limits(len(sample)),
-        mean,
-        np.sum(scores * weight, axis=0, keepdims=True),
-        noise / counts,
-        _novelty(baseline, delay_s[None], stretch[None], sound.any(axis=0)[None]),
+        (mean, np.sum(scores * weight, axis=0, keepdims=True)),
+        np.maximum(scatter, single_q + louder) / counts,
+        _novelty(baseline, compensation[None], sound.any(axis=0)[None]),
     )
-    own, own_sound = baseline.trials, baseline.trials.fault == Fault.NONE
-    return Evidence(
-        fault,
-        sample.lookalike,
-        ratios,
-        profile[0],
-        gain / np.maximum(typical(own.gain, own_sound), 1e-9),
-        delay_s - typical(own.delay_s, own_sound),
-        stretch - typical(own.stretch, own_sound),
-    )
+    return Evidence(fault, ratios, profile[0], compensation - baseline.usual_compensation)
 
 
 def weigh_singly(model: HealthyModel, phase: int, trials: Examined) -> FloatArray:
     """(trial, sensor): Q against its limit, with each trial taken as a sample of one."""
+    return _singly(model, phase, trials, model.phases[phase].variation.split(trials.residual))
+
+
+def weigh_baseline(model: HealthyModel, phase: int) -> FloatArray:
+    """The same for the baseline's modelled trials, each while its block is held out."""
+    baseline = model.phases[phase]
+    outside = np.vstack([block.outside for block in baseline.held_out])
+    scores = np.vstack([block.scores for block in baseline.held_out])
+    return _singly(model, phase, baseline.trials[model.modelled], (outside, scores))
+
+
+def _singly(model: HealthyModel, phase: int, trials: Examined, split: Split) -> FloatArray:
     baseline, limits = model.phases[phase], model.limits(1)
-    noise = limits.usual_q[baseline.paths] + _added_noise(baseline, trials.noise)
-    novelty = _novelty(baseline, trials.delay_s, trials.stretch, trials.fault == Fault.NONE)
-    split = baseline.variation.split(trials.residual)
-    return _ratios(model, baseline, limits, *split, noise, novelty)[0].q
+    noise = limits.usual_q[baseline.paths] + np.maximum(trials.noise - baseline.loudest_noise, 0)
+    novelty = _novelty(baseline, trials.compensation, trials.sound)
+    return _ratios(model, baseline, limits, split, noise, novelty)[0].q
 
 
 def _ratios(
     model: HealthyModel,
     baseline: PhaseBaseline,
     limits: Limits,
-    outside: ComplexArray,
-    scores: FloatArray,
+    means: Split,
     noise_in_mean: FloatArray,
-    novelty: tuple[FloatArray, FloatArray],
+    novelty: FloatArray,
 ) -> tuple[Ratios, FloatArray]:
-    """`outside` and `scores` are (group, sensor, ...) means."""
-    paths, reference = baseline.paths, baseline.reference
-    single_q, usual_t2 = model.limits(1).usual_q[paths], limits.usual_t2[paths]
-    t2 = np.sum(scores**2, axis=-1)
-    added_noise = np.maximum(noise_in_mean - single_q / limits.size, 0)
-    t2_limit = limits.t2_factor * usual_t2
+    """Also the (group, sensor, point) profile of Q."""
+    paths = baseline.paths
+    energy, scores = power(means[0]), means[1]
+    t2, t2_limit = np.sum(scores**2, axis=-1), limits.t2_factor * limits.usual_t2[paths]
+    usual_limit = limits.q_factor * limits.usual_q[paths] + model.settings.smallest_change**2
+    added_noise = np.maximum(noise_in_mean - model.limits(1).usual_q[paths] / limits.size, 0)
     # The components were estimated in noise, so a long move along one leaks into Q.
     leak = baseline.fitted_q * np.minimum(t2, t2_limit) / np.maximum(model.good_trials[paths], 1)
-    usual_limit = limits.q_factor * limits.usual_q[paths] + model.settings.smallest_change**2
-    limit = (usual_limit + _NOISE_FACTOR * (added_noise + leak))[..., None]
-
-    # What compensation leaves lies where the waves are, so a scatter between them stays visible.
-    waves = power(reference.envelopes)
-    waves = (np.roll(waves, 1, axis=-1) + 2 * waves + np.roll(waves, -1, axis=-1)) / 4 + _SPILL
-    lever = (reference.band.position + reference.band.start_time_s / reference.band.duration_s) ** 2
-    delay_s, stretch = novelty
-    delay_rad = np.minimum(2 * np.pi * reference.band.carrier_hz * delay_s, 2) / 2
-    position = reference.band.position
-    at_ends = np.exp(-np.minimum(position, 1 - position) / reference.band.fade_length)
-    moved = (_DELAY_REMAINDER + _END_REMAINDER * at_ends) * delay_rad[:, None, None]
-    own = baseline.trials
-    uneven = typical(power(own.residual), (own.fault == Fault.NONE)[..., None])
-    limit = limit + waves * moved**2 + uneven * (_END_REMAINDER / 2 * delay_rad[:, None, None]) ** 2
-    removed = waves * lever * (2 * np.pi * reference.band.cycles * stretch[:, None, None]) ** 2
-
-    energy = power(outside)
-    profile = energy / (limit + LIKELY_REMAINDER**2 * removed)
-    worst = limit + WORST_REMAINDER**2 * removed
+    left_by_delay, removed_by_stretch = _remainders(baseline, novelty)
+    limit = (usual_limit + _NOISE_FACTOR * (added_noise + leak))[..., None] + left_by_delay
+    profile = energy / (limit + LIKELY_REMAINDER**2 * removed_by_stretch)
+    worst = limit + WORST_REMAINDER**2 * removed_by_stretch
+    blindness = np.broadcast_to(1 + _NOISE_FACTOR * added_noise / usual_limit, t2.shape)
     # A move along the components that would be harmless even outside them is harmless.
-    moved_within = np.sum((scores * baseline.variation.spread) ** 2, axis=-1) / energy.shape[-1]
-    blindness = 1 + _NOISE_FACTOR * added_noise / usual_limit
+    within = np.sum((scores * baseline.variation.spread) ** 2, axis=-1) / worst.sum(axis=-1)
     ratios = Ratios(
         profile.mean(axis=-1),
         np.mean(energy / worst, axis=-1),
-        np.minimum(t2 / (t2_limit * blindness), moved_within / worst.mean(axis=-1)),
-        np.broadcast_to(blindness, t2.shape),
+        np.minimum(t2 / (t2_limit * blindness), within),
+        blindness,
     )
     return ratios, profile
 
 
-def _added_noise(baseline: PhaseBaseline, noise: FloatArray) -> FloatArray:
-    own = baseline.trials
-    return np.maximum(noise - typical(own.noise, own.fault == Fault.NONE, 0.9), 0)
+def _remainders(baseline: PhaseBaseline, novelty: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """(group, sensor, point): the power that a new delay leaves, and that a new stretch removes.
+
+    Both lie where the waves are, so a scatter that arrives between them stays in plain view.
+    """
+    band = baseline.reference.band
+    _, delay_s, stretch = novelty.T[..., None, None]
+    waves = power(baseline.reference.envelopes)
+    waves = (np.roll(waves, 1, axis=-1) + 2 * waves + np.roll(waves, -1, axis=-1)) / 4 + _SPILL
+    at_ends = np.exp(-np.minimum(band.position, 1 - band.position) / band.fade_length)
+    left = waves * (_DELAY_REMAINDER + _END_REMAINDER * at_ends) ** 2
+    left += baseline.unevenness * _END_REMAINDER**2
+    time_s = band.start_time_s + band.position * band.duration_s
+    radians_a_second = 2 * np.pi * band.carrier_hz
+    return (
+        left * np.minimum(radians_a_second * delay_s / 2, 1) ** 2,
+        waves * (radians_a_second * time_s * stretch) ** 2,
+    )
 
 
-def _novelty(
-    baseline: PhaseBaseline, delay_s: FloatArray, stretch: FloatArray, sound: BoolArray
-) -> tuple[FloatArray, FloatArray]:
-    """(group,): how far delay and stretch must reach to take in a quarter of the baseline.
+def _novelty(baseline: PhaseBaseline, compensation: FloatArray, sound: BoolArray) -> FloatArray:
+    """(group, 3): how far each compensation must reach to take in a quarter of the baseline.
 
     A condition that the baseline holds well gives nothing, whatever others it holds. Temperature
     moves every path and damage few, so the median over the sensors is taken.
     """
     own = baseline.trials
-    own_sound = own.fault == Fault.NONE
-    found = []
-    for values, known in ((delay_s, own.delay_s), (stretch, own.stretch)):
-        distance = typical(np.abs(known[:, None] - values), own_sound[:, None], 0.25)
-        found.append(typical(distance.T, (sound & own_sound.any(axis=0)).T))
-    return found[0], found[1]
+    distance = np.abs(own.compensation[:, None] - compensation)
+    reach = typical(distance, own.sound[:, None, :, None], 0.25)
+    return typical(reach.swapaxes(0, 1), (sound & own.sound.any(axis=0)).T[..., None])

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from shm_gui.analysis.compensation import Reference
-from shm_gui.analysis.verdict.faults import Measured, Norms, find_faults
+from shm_gui.analysis.verdict.faults import Fault, Measured, Norms, find_faults
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray, IntArray
 
 
@@ -20,13 +20,14 @@ class Examined:
     noise: FloatArray
     """The mean square of the noise within `residual`, judged from beside the band."""
     fault: IntArray
-    lookalike: IntArray
-    """The path whose baseline the trace is most like, counting through all phases."""
-    gain: FloatArray
-    delay_s: FloatArray
-    stretch: FloatArray
+    compensation: FloatArray
+    """Along the last axis: the logarithm of the gain, the delay in seconds, and the stretch."""
     fingerprint: IntArray
     """(trial,)"""
+
+    @property
+    def sound(self) -> BoolArray:
+        return np.asarray(self.fault == Fault.NONE)
 
     def __len__(self) -> int:
         return len(self.fault)
@@ -47,15 +48,11 @@ def examined(
     measured: Measured,
     fingerprints: Sequence[int],
 ) -> Examined:
-    fault, lookalike = find_faults(reference, norms, all_shapes, measured)
     compensation = measured.compensation
     return Examined(
         measured.residual,
         measured.noise / np.maximum(compensation.gain, 1e-3) ** 2,
-        fault,
-        lookalike,
-        compensation.gain,
-        compensation.delay_s,
-        compensation.stretch,
+        find_faults(reference, norms, all_shapes, measured),
+        np.stack([np.log(compensation.gain), compensation.delay_s, compensation.stretch], axis=-1),
         np.array(fingerprints, np.int64),
     )

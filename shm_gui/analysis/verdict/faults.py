@@ -123,8 +123,8 @@ def find_norms(baseline: Measured, usable: BoolArray) -> Norms:
 
 def find_faults(
     reference: Reference, norms: Norms, all_shapes: FloatArray, measured: Measured
-) -> tuple[IntArray, IntArray]:
-    """(trial, sensor): the `Fault` of each trace, and the row of `all_shapes` most like it."""
+) -> IntArray:
+    """(trial, sensor): the `Fault` of each trace. `all_shapes` has a row for every path."""
     readings, compensation, band = measured.readings, measured.compensation, reference.band
     unlike = (measured.misfit > (1 + norms.misfit) / 2) & (compensation.gain < 0.75)
     only_noise = (measured.misfit > 0.5 + 0.5 * norms.misfit) & (
@@ -150,6 +150,10 @@ def find_faults(
     recognised = measured.misfit < 0.3 + norms.misfit
     far = measured.moved_misfit - norms.misfit < _FAR_BETTER * (measured.misfit - norms.misfit)
     far &= measured.misfit > 2 * norms.misfit
+    mistimed = (late & recognised) | far
+    swapped &= changed | late | unlike
+    # Moved in time, some traces come to look like other paths.
+    swapped &= swapped.sum(axis=1, keepdims=True) >= mistimed.sum(axis=1, keepdims=True)
 
     turn = compensation.carrier_phase_rad[:, None] - norms.carrier_phase_rad
     nearby = np.abs((turn + np.pi) % (2 * np.pi) - np.pi) < _INVERTED_RAD
@@ -161,12 +165,12 @@ def find_faults(
         Fault.NO_EXCITATION: dead & dead.all(axis=1, keepdims=True) & several,
         Fault.DEAD: dead,
         Fault.CLIPPED: clipped,
-        Fault.SWAPPED: swapped & (changed | late | unlike),
-        Fault.MISTIMED: (late & recognised) | far,
+        Fault.SWAPPED: swapped,
+        Fault.MISTIMED: mistimed,
         Fault.UNRECOGNISED: foreign,
         Fault.INVERTED: (nearby.mean(axis=1) <= 0.15) & recognised,
     }
-    return np.select(list(rules.values()), list(rules)).astype(np.int8), likeness.argmax(axis=-1)
+    return np.select(list(rules.values()), list(rules)).astype(np.int8)
 
 
 def mark_copies(fault: IntArray, fingerprints: IntArray) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from shm_gui.analysis.verdict.robust import typical
-from shm_gui.analysis.verdict.variation import SMALLEST_CHANGE, fit_variation, mean_square
+from shm_gui.analysis.verdict.variation import RESOLUTION, fit_variation, mean_square
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray
 
 BLOCKS = 5
@@ -73,11 +73,11 @@ def find_limits(
         [np.concatenate([block.windows(size) for block in phase], axis=1) for phase in phases],
         axis=2,
     )
-    usual_q, q_roots = _relative(q, SMALLEST_CHANGE**2, watched)
+    usual_q, q_roots = _relative(q, RESOLUTION**2, watched)
     usual_t2, t2_roots = _relative(t2, 1.0, watched)
     trial_count = sum(len(block.usable) for block in phases[0])
     noise = np.hstack([_noise(phase) for phase in phases])
-    noise_in_q = noise * (1 / size + BLOCKS / (BLOCKS - 1) / trial_count) + SMALLEST_CHANGE**2
+    noise_in_q = noise * (1 / size + BLOCKS / (BLOCKS - 1) / trial_count) + RESOLUTION**2
     drift_share = max(1 - np.mean((noise_in_q / usual_q)[watched]), 0)
     least_spread = max(_STEADY_SPREAD, _DRIFTING_SPREAD * drift_share)
     return Limits(

@@ -14,4 +14,4 @@ def typical(values: FloatArray, usable: BoolArray, quantile: float = 0.5) -> Flo
         np.where(counts > 0, np.take_along_axis(ordered, side(place).astype(np.intp), axis=0), 0)
         for side in (np.floor, np.ceil)
     )
-    return np.asarray(below + (above - below) * (place % 1), values.dtype)[0]
+    return np.asarray((below + (above - below) * (place % 1))[0], values.dtype)

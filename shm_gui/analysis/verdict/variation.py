@@ -7,9 +7,11 @@ import numpy as np
 from shm_gui.analysis.baseband import power
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray
 
-SMALLEST_CHANGE = 1e-3
+RESOLUTION = 1e-3
 """Of a trace's rms. Resampling and single precision leave errors not far below this."""
 _MOST_COMPONENTS = 8
+
+Split = tuple[ComplexArray, FloatArray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class Variation:
     spread: FloatArray
     """(sensor, component): the standard deviation of the scores."""
 
-    def split(self, residual: ComplexArray) -> tuple[ComplexArray, FloatArray]:
+    def split(self, residual: ComplexArray) -> Split:
         """Of (trial, sensor, point) residuals: the part outside the model, and standard scores.
 
         Q is the mean square of the first, and Hotelling's T² the sum of squares of the second.
@@ -49,12 +51,12 @@ def fit_variation(residual: ComplexArray, usable: BoolArray) -> Variation:
     rest = np.sum(rows**2, axis=(1, 2))[:, None] - np.cumsum(values, axis=1)
     trials_left = np.maximum(counts - 1 - order, 1)
     edge = rest / (trials_left * free) * (np.sqrt(counts) + np.sqrt(free)) ** 2
-    clear = (values > 2 * edge) & (values > counts * free * (SMALLEST_CHANGE / 10) ** 2)
+    clear = (values > 2 * edge) & (values > counts * free * (RESOLUTION / 10) ** 2)
     clear &= order <= counts / 3
     kept = np.logical_or.accumulate(clear[:, ::-1], axis=1)[:, ::-1]
     sizes = np.sqrt(np.where(kept, values, 1))
     components = (vectors * (kept / sizes)[:, None]).mT @ rows
-    spread = np.sqrt(sizes**2 / counts + free * SMALLEST_CHANGE**2)
+    spread = np.sqrt(sizes**2 / counts + free * RESOLUTION**2)
     return Variation(centre, components.astype(np.float32), spread.astype(np.float32))
 
 
