@@ -1,7 +1,7 @@
 """How well each trial was recorded, judged from its own samples and those of its state."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from shm_gui.analysis.traces import noise_level, without_gaps
 from shm_gui.analysis.verdict.readings import check_readings, fingerprints
 from shm_gui.model.arrays import BoolArray, FloatArray
 from shm_gui.model.contents import Contents, Trial
-from shm_gui.model.layout import Kind, Layout
+from shm_gui.model.layout import Kind, Layout, Role
 from shm_gui.model.presentation import Answer, Column, Table, Tone
 from shm_gui.model.progress import Progress, no_progress
 from shm_gui.model.wording import counted, listed
@@ -41,17 +41,39 @@ class TrialQuality:
     findings: tuple[str, ...]
     snr_db: float | None = None
     """The median over its channels."""
-    faulty_trace: tuple[int, int] | None = None
-    """The phase and sensor of the first finding."""
+    faulty_channel: tuple[int, int] | None = None
+    """The phase and channel of the first finding."""
 
 
-def measure_trials(
+@dataclass(frozen=True, eq=False)
+class Quality:
+    measured: Mapping[int, Measured] = field(default_factory=dict)
+    trials: tuple[TrialQuality, ...] = ()
+    """Every waveform trial, in order of acquisition."""
+
+    @property
+    def flagged(self) -> list[int]:
+        """The trials that have a finding and are still in use."""
+        return [each.trial.id for each in self.trials if each.findings and each.trial.usable]
+
+
+def check_quality(
+    campaign: Campaign,
+    contents: Contents,
+    earlier: Quality | None = None,
+    progress: Progress = no_progress,
+) -> Quality:
+    """Samples never change, so only trials that the `earlier` check did not see are read."""
+    measured = _measure_trials(campaign, contents, earlier.measured if earlier else {}, progress)
+    return Quality(measured, _judge_trials(contents, measured, progress))
+
+
+def _measure_trials(
     campaign: Campaign,
     contents: Contents,
     known: Mapping[int, Measured],
-    progress: Progress = no_progress,
+    progress: Progress,
 ) -> dict[int, Measured]:
-    """Measure every whole waveform trial, by id. Samples never change, so `known` is reused."""
     measured: dict[int, Measured] = {}
     waiting: dict[Layout, list[Trial]] = {}
     for trial in contents.trials:
@@ -92,8 +114,9 @@ def _measure(
         yield trial.id, Measured(layout, *values, tuple(fingerprint))
 
 
-def judge_trials(contents: Contents, measured: Mapping[int, Measured]) -> tuple[TrialQuality, ...]:
-    """The findings for every waveform trial, in order of acquisition."""
+def _judge_trials(
+    contents: Contents, measured: Mapping[int, Measured], progress: Progress
+) -> tuple[TrialQuality, ...]:
     alike: dict[tuple[str, int], list[FloatArray]] = {}
     for trial in contents.trials:
         if each := measured.get(trial.id):
@@ -103,6 +126,7 @@ def judge_trials(contents: Contents, measured: Mapping[int, Measured]) -> tuple[
     originals: dict[tuple[int, ...], int] = {}
     judged = []
     for trial in contents.trials:
+        progress(1)
         if each := measured.get(trial.id):
             original = originals.get(each.fingerprint, trial.id)
             if trial.usable:
@@ -133,7 +157,8 @@ def _judge(trial: Trial, each: Measured, usual_noise: FloatArray, original: int)
             ]
             traces = [every[index] for index in np.flatnonzero(found)]
             findings.append(f"{fault}: {listed((trial.layout.path_name(*t) for t in traces), 3)}")
-            first = first or traces[0]
+            phase, sensor = traces[0]
+            first = first or (phase, trial.layout.phases[phase].indices(Role.SENSOR)[sensor])
     if original != trial.id:
         findings.append(f"Copy of trial {original}")
     rated = sound & (each.noise_rms > 0)
@@ -142,15 +167,11 @@ def _judge(trial: Trial, each: Measured, usual_noise: FloatArray, original: int)
     return TrialQuality(trial, tuple(findings), snr_db, first)
 
 
-def doubtful(judged: Sequence[TrialQuality]) -> list[Trial]:
-    """The trials that have a finding and are still in use."""
-    return [each.trial for each in judged if each.findings and each.trial.usable]
-
-
-def quality_answer(judged: Sequence[TrialQuality]) -> Answer:
+def quality_answer(quality: Quality) -> Answer:
+    judged = quality.trials
     used = sum(each.trial.usable for each in judged)
     left_out = f" Left out: {counted(len(judged) - used, 'trial')}." if used < len(judged) else ""
-    if flagged := doubtful(judged):
+    if flagged := quality.flagged:
         return Answer(
             f"{len(flagged):,} of {counted(used, 'trial')} to look at",
             f"Click one to see its signals, and exclude it if it is spoilt.{left_out}",
@@ -163,7 +184,7 @@ def quality_answer(judged: Sequence[TrialQuality]) -> Answer:
     )
 
 
-def quality_table(judged: Sequence[TrialQuality]) -> Table:
+def quality_table(quality: Quality) -> Table:
     columns = (
         Column("Trial"),
         Column("State"),
@@ -172,7 +193,7 @@ def quality_table(judged: Sequence[TrialQuality]) -> Table:
         Column("Findings"),
     )
     rows, tones = [], []
-    for each in judged:
+    for each in quality.trials:
         trial = each.trial
         used = "Yes" if trial.usable else "No"
         rows.append((trial.id, trial.state, used, each.snr_db, "; ".join(each.findings) or None))

@@ -1,13 +1,15 @@
 """Saying which transducer each phase and channel is, which oscilloscope files do not record."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 
 from shm_gui.model.contents import Contents, Trial
 from shm_gui.model.errors import InputError
 from shm_gui.model.geometry import transducer_name
 from shm_gui.model.layout import Channel, Kind, Layout, Phase, Role
+from shm_gui.model.presentation import Column, Table, Tone
 from shm_gui.storage.campaign import Campaign
 
 Wiring = tuple[Phase, ...]
@@ -44,25 +46,24 @@ def recorded_name(channel: Channel) -> str:
     return (named[1] or "") if named else channel.name
 
 
-def with_actuator(wiring: Wiring, phase: int, actuator: int | None) -> Wiring:
-    return _with_phase(wiring, phase, replace(wiring[phase], actuator=actuator))
-
-
-def with_connection(wiring: Wiring, phase: int, index: int, connection: Connection) -> Wiring:
-    channels = list(wiring[phase].channels)
-    name = recorded_name(channels[index])
-    if isinstance(connection, int):
-        name = transducer_name(connection) + (f" ({name})" if name else "")
-    channels[index] = replace(
-        channels[index],
-        name=name or f"Channel {index + 1}",
-        role=Role.DRIVE if connection is Role.DRIVE else Role.SENSOR,
-        transducer=connection if isinstance(connection, int) else None,
+def with_actuator(wiring: Wiring, phases: Container[int], actuator: int | None) -> Wiring:
+    return tuple(
+        replace(phase, actuator=actuator) if number in phases else phase
+        for number, phase in enumerate(wiring)
     )
-    changed = replace(wiring[phase], channels=tuple(channels))
-    if not changed.sensors:
-        raise InputError(f"Phase {phase + 1} needs at least one channel that is a sensor.")
-    return _with_phase(wiring, phase, changed)
+
+
+def with_connection(
+    wiring: Wiring, rows: Container[tuple[int, int]], connection: Connection
+) -> Wiring:
+    """`rows` are the (phase, channel) pairs that recorded `connection`."""
+    phases = []
+    for number, phase in enumerate(wiring):
+        chosen = [index for index in range(len(phase.channels)) if (number, index) in rows]
+        phases.append(_connected(phase, dict.fromkeys(chosen, connection)))
+        if not phases[-1].sensors:
+            raise InputError(f"Phase {number + 1} needs at least one channel that is a sensor.")
+    return tuple(phases)
 
 
 def wired_in_turn(wiring: Wiring, transducer_count: int) -> Wiring:
@@ -70,26 +71,69 @@ def wired_in_turn(wiring: Wiring, transducer_count: int) -> Wiring:
 
     A phase with a sensor for every transducer is taken to have recorded the actuator too.
     """
+    phases = []
     for number, phase in enumerate(wiring):
-        wiring = with_actuator(wiring, number, number)
         sensors = phase.indices(Role.SENSOR)
-        if len(sensors) == transducer_count:
-            others: list[Connection] = list(range(transducer_count))
-        else:
-            others = [each for each in range(len(sensors) + 1) if each != number]
-        for index, connection in zip(sensors, others, strict=False):
-            wiring = with_connection(wiring, number, index, connection)
-    return wiring
+        everyone = len(sensors) == transducer_count
+        receivers = (each for each in itertools.count() if everyone or each != number)
+        connections = dict(zip(sensors, receivers, strict=False))
+        phases.append(_connected(replace(phase, actuator=number), connections))
+    return tuple(phases)
 
 
-def rewire(campaign: Campaign, trials: Sequence[Trial], wiring: Wiring) -> None:
-    """Describe these trials by a new wiring. Their samples and time bases stay as they are."""
+def _connected(phase: Phase, connections: Mapping[int, Connection]) -> Phase:
+    channels = list(phase.channels)
+    for index, connection in connections.items():
+        name = recorded_name(channels[index])
+        if isinstance(connection, int):
+            name = transducer_name(connection) + (f" ({name})" if name else "")
+        channels[index] = replace(
+            channels[index],
+            name=name or f"Channel {index + 1}",
+            role=Role.DRIVE if connection is Role.DRIVE else Role.SENSOR,
+            transducer=connection if isinstance(connection, int) else None,
+        )
+    return replace(phase, channels=tuple(channels))
+
+
+def rewire(
+    campaign: Campaign, trial_ids: Container[int], change: Callable[[Wiring], Wiring]
+) -> None:
+    """Change how these trials are described. Their samples and time bases stay as they are."""
     by_layout: dict[Layout, list[int]] = {}
-    for trial in trials:
-        by_layout.setdefault(trial.layout, []).append(trial.id)
-    for layout, trial_ids in by_layout.items():
-        campaign.describe_trials(trial_ids, replace(layout, phases=wiring))
+    for trial in campaign.contents().trials:
+        if trial.id in trial_ids:
+            by_layout.setdefault(trial.layout, []).append(trial.id)
+    for layout, alike in by_layout.items():
+        campaign.describe_trials(alike, replace(layout, phases=change(layout.phases)))
 
 
-def _with_phase(wiring: Wiring, number: int, phase: Phase) -> Wiring:
-    return (*wiring[:number], phase, *wiring[number + 1 :])
+def wiring_rows(wiring: Wiring) -> list[tuple[int, int]]:
+    """The phase and channel of each row of `wiring_table`."""
+    return [(at, index) for at, phase in enumerate(wiring) for index in range(len(phase.channels))]
+
+
+def wiring_table(wiring: Wiring) -> Table:
+    columns = (
+        Column("Phase"),
+        Column("Driven by", tip="The transducer that sent the burst in this phase."),
+        Column("Channel", tip="Its place among the phase's channels, and its name in the file."),
+        Column("Recorded", tip="The transducer that this channel listened to, or the drive."),
+    )
+    rows, tones = [], []
+    for phase, index in wiring_rows(wiring):
+        channel = wiring[phase].channels[index]
+        actuator, connection = wiring[phase].actuator, connection_of(channel)
+        name = ": ".join(filter(None, [str(index + 1), recorded_name(channel)]))
+        rows.append((phase + 1, connection_name(actuator), name, connection_name(connection)))
+        tones.append(Tone.DOUBT if None in (actuator, connection) else Tone.PLAIN)
+    return Table("Wiring", columns, tuple(rows), tuple(tones))
+
+
+def transducers_needed(wiring: Wiring) -> int:
+    """How many transducers the wiring names, or would name if it were the usual one."""
+    named = [phase.actuator for phase in wiring]
+    named += [sensor.transducer for phase in wiring for sensor in phase.sensors]
+    if None in named:
+        named += [len(wiring) - 1, *(len(phase.sensors) for phase in wiring)]
+    return 1 + max(index for index in named if index is not None)

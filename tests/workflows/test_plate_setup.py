@@ -11,8 +11,8 @@ from shm_gui.workflows.plate_setup import (
     dispersion_figure,
     free_position,
     ring_of_transducers,
-    setup_queries,
 )
+from shm_gui.workflows.plate_setup_queries import setup_queries
 
 LAYOUT = Layout(Kind.GUIDED, 5e6, 1000, (pitch_catch(0, [1, 2, 3]),))
 

@@ -12,9 +12,7 @@ from shm_gui.workflows import signals_wiring as wiring
 from shm_gui.workflows.opening import open_data
 from shm_gui.workflows.signals import Against, Browse, View, browse
 from shm_gui.workflows.signals_quality import (
-    doubtful,
-    judge_trials,
-    measure_trials,
+    check_quality,
     quality_answer,
     quality_table,
 )
@@ -55,8 +53,7 @@ def show(campaign, trial_ids, **options):
 
 
 def judge(campaign):
-    contents = campaign.contents()
-    return judge_trials(contents, measure_trials(campaign, contents, {}))
+    return check_quality(campaign, campaign.contents())
 
 
 def test_one_channel_shows_the_stored_samples(campaign):
@@ -140,7 +137,7 @@ def test_each_fault_is_named_with_its_path(campaign):
         add(campaign, "intact", samples)
     campaign.add_trial("intact", LAYOUT, [Shot(0, CLEAN[:1], "scope", [0])])
     judged = judge(campaign)
-    assert [each.findings for each in judged] == [()] * 20 + [
+    assert [each.findings for each in judged.trials] == [()] * 20 + [
         ("Over range: PZT1 to PZT3",),
         ("Constant: PZT1 to PZT2",),
         ("Clipped: PZT1 to PZT2",),
@@ -148,12 +145,12 @@ def test_each_fault_is_named_with_its_path(campaign):
         ("Copy of trial 5",),
         ("Unfinished",),
     ]
-    assert judged[20].faulty_trace == (0, 1)
+    assert judged.trials[20].faulty_channel == (0, 1)
     expected_db = 20 * np.log10(CLEAN[:2].std(axis=1).mean() / 1e-3)
-    assert judged[0].snr_db == pytest.approx(expected_db, abs=1)
+    assert judged.trials[0].snr_db == pytest.approx(expected_db, abs=1)
     assert quality_answer(judged).headline == "5 of 25 trials to look at"
 
-    campaign.exclude(trial.id for trial in doubtful(judged))
+    campaign.exclude(judged.flagged)
     assert quality_answer(judge(campaign)).tone == Tone.GOOD
     assert [row[2] for row in quality_table(judge(campaign)).rows] == ["Yes"] * 20 + ["No"] * 6
 
@@ -161,14 +158,14 @@ def test_each_fault_is_named_with_its_path(campaign):
 def test_a_copy_counts_as_the_original_once_that_is_excluded(campaign):
     add(campaign, "intact", noisy(4))
     campaign.exclude([5])
-    assert not doubtful(judge(campaign))
+    assert not judge(campaign).flagged
 
 
 def test_only_new_trials_are_measured_again(campaign):
-    before = measure_trials(campaign, campaign.contents(), {})
+    before = judge(campaign)
     new = add(campaign, "later", noisy(50))
-    after = measure_trials(campaign, campaign.contents(), before)
-    assert [each for each in after if after[each] is not before.get(each)] == [new]
+    after = check_quality(campaign, campaign.contents(), before).measured
+    assert [each for each in after if after[each] is not before.measured.get(each)] == [new]
 
 
 @pytest.mark.parametrize(
@@ -177,7 +174,7 @@ def test_only_new_trials_are_measured_again(campaign):
 )
 def test_measured_files_show_their_known_faults_and_no_others(shared_data, name, expected):
     with open_data(shared_data / "guided" / f"{name}.npz") as campaign:
-        assert [text[:4] for each in judge(campaign) for text in each.findings] == expected
+        assert [text[:4] for each in judge(campaign).trials for text in each.findings] == expected
 
 
 def test_wiring_is_described_for_all_alike_trials_and_keeps_their_samples():
@@ -186,10 +183,10 @@ def test_wiring_is_described_for_all_alike_trials_and_keeps_their_samples():
         for start_s in (0.0, 1e-7):
             shots = [Shot(phase, CLEAN, "scope") for phase in (0, 1)]
             campaign.add_trial("new", Layout(Kind.GUIDED, 2e6, 1000, phases, start_s), shots)
-        ((wired, trials),) = wiring.trials_by_wiring(campaign.contents()).items()
-        for phase in (0, 1):
-            wired = wiring.with_connection(wired, phase, 0, Role.DRIVE)
-        wiring.rewire(campaign, trials, wiring.wired_in_turn(wired, 3))
+        assert list(wiring.trials_by_wiring(campaign.contents())) == [phases]
+        drives = [(0, 0), (1, 0)]
+        wiring.rewire(campaign, {1, 2}, lambda old: wiring.with_connection(old, drives, Role.DRIVE))
+        wiring.rewire(campaign, {1, 2}, lambda old: wiring.wired_in_turn(old, 3))
         first, second = campaign.contents().trials
         assert (first.layout.start_time_s, second.layout.start_time_s) == (0, 1e-7)
         assert [second.layout.path_name(1, sensor) for sensor in (0, 1)] == [
@@ -197,10 +194,10 @@ def test_wiring_is_described_for_all_alike_trials_and_keeps_their_samples():
             "PZT2 to PZT3 (CH3)",
         ]
         assert np.array_equal(campaign.read([first], 1)[0], CLEAN[1:])
-    forgotten = wiring.with_connection(first.layout.phases, 1, 1, None)
+    forgotten = wiring.with_connection(first.layout.phases, [(1, 1)], None)
     assert forgotten[1].channels[1] == Channel("CH2")
 
 
 def test_a_phase_keeps_at_least_one_sensor():
     with pytest.raises(InputError, match="at least one"):
-        wiring.with_connection((pitch_catch(0, [1]),), 0, 0, Role.DRIVE)
+        wiring.with_connection((pitch_catch(0, [1]),), [(0, 0)], Role.DRIVE)
