@@ -4,6 +4,7 @@ A workflow describes each answer, table and figure once. The window, the command
 and the PDF report all draw from that description. All text here is plain text, never markup.
 """
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
@@ -102,6 +103,17 @@ class Image:
     categories: tuple[str, ...] = ()
     """If given, the values are indices into these names."""
 
+    def at(self, x: float, y: float) -> float | None:
+        place = []
+        for value, (low, high), count in zip(
+            (y, x), (self.y_range, self.x_range), self.values.shape, strict=True
+        ):
+            place.append(math.floor((value - low) / (high - low) * count))
+            if not 0 <= place[-1] < count:
+                return None
+        found = float(self.values[place[0], place[1]])
+        return found if math.isfinite(found) else None
+
 
 @dataclass(frozen=True, eq=False)
 class Figure:
@@ -120,6 +132,21 @@ class Figure:
     y_range: Range | None = None
     x_ticks: tuple[tuple[float, str], ...] = ()
     y_ticks: tuple[tuple[float, str], ...] = ()
+
+    def read_out(self, x: float, y: float) -> str:
+        """What lies under the cursor, such as "12.5 µs, 0.31 V"."""
+        parts = [_reading(x, self.x_label, self.x_ticks), _reading(y, self.y_label, self.y_ticks)]
+        if self.image and (value := self.image.at(x, y)) is not None:
+            names = self.image.categories
+            parts.append(names[int(value)] if names else f"{self.image.label}: {value:.3g}")
+        return ", ".join(parts)
+
+
+def _reading(value: float, label: str, ticks: tuple[tuple[float, str], ...]) -> str:
+    if ticks:
+        return min(ticks, key=lambda tick: abs(tick[0] - value))[1]
+    unit = label.rpartition("(")[2].rstrip(")") if label.endswith(")") else ""
+    return f"{value:.5g} {unit}" if 0 < len(unit) <= 6 else f"{value:.5g}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Small pieces of the sentences that users read."""
 
+import re
 from collections.abc import Container, Iterable
 from datetime import datetime
 from itertools import chain, count
@@ -32,3 +33,9 @@ def unused_name(name: str, taken: Container[str]) -> str:
     """The name itself, or else the first of "name 2", "name 3" … that is free."""
     numbered = (f"{name} {number}" for number in count(2))
     return next(each for each in chain([name], numbered) if each not in taken)
+
+
+def natural_key(text: str) -> list[str | int]:
+    """Sorts "run 2" before "run 10", ignoring case."""
+    pieces = re.split(r"([0-9]{1,100})", text.casefold())
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]

@@ -22,7 +22,7 @@ def _unpack(_: Any, packed: Any) -> Any:
 
 
 def encode(value: object) -> bytes:
-    return msgspec.msgpack.encode(value, enc_hook=_pack, order="deterministic")
+    return msgspec.msgpack.encode(value, enc_hook=_pack)
 
 
 def decode(data: bytes, kind: type[T]) -> T:

@@ -10,7 +10,7 @@ import numpy as np
 
 from shm_gui.model.errors import InputError
 from shm_gui.model.presentation import Cell, Figure, Table
-from shm_gui.storage.files import replacing
+from shm_gui.storage.files import replacing, write_bytes
 
 _MOST_WORKBOOK_ROWS = 1_048_575
 
@@ -36,7 +36,7 @@ def _write_csv(rows: Iterable[Sequence[Cell]], path: Path) -> None:
 
 def write_table(table: Table, path: Path) -> None:
     """A workbook if the name ends in .xlsx, otherwise CSV. Numbers keep all their digits."""
-    titles = [column.title for column in table.columns]
+    titles = [column.title.replace("\n", " ") for column in table.columns]
     if path.suffix.lower() != ".xlsx":
         _write_csv([titles, *table.rows], path)
         return
@@ -56,8 +56,7 @@ def write_table(table: Table, path: Path) -> None:
         sheet.set_row(0, None, workbook.add_format({"bold": True}))
         sheet.freeze_panes(1, 0)
         sheet.autofit()
-    with replacing(path) as draft:
-        draft.write_bytes(content.getvalue())
+    write_bytes(content.getvalue(), path)
 
 
 def write_figure_data(figure: Figure, path: Path) -> None:

@@ -1,13 +1,15 @@
 """Every kind of result that the product has, in the order of the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from shm_gui.model.contents import Contents
+from shm_gui.model.contents import Contents, ResultRecord
 from shm_gui.model.errors import NotReady
+from shm_gui.model.presentation import Section
+from shm_gui.storage.campaign import Campaign
 from shm_gui.workflows.analyses import Analysis, Method
 
 # Imported on demand, because together they load every analysis.
@@ -29,3 +31,13 @@ def default_analyses(contents: Contents) -> Iterator[Analysis[Any]]:
     for method in methods():
         with suppress(NotReady):
             yield from method.defaults(contents)
+
+
+def saved_sections(campaign: Campaign, record: ResultRecord) -> Sequence[Section]:
+    """A saved result as the report would show it, without recomputing anything."""
+    for method in methods():
+        if method.kind == record.kind and (
+            saved := campaign.load_result(record.kind, record.subject, method.result_type)
+        ):
+            return method.sections(saved[1])
+    return ()

@@ -1,0 +1,1 @@
+"""The dialogs that change a campaign's states and baselines."""

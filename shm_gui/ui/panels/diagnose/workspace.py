@@ -1,0 +1,94 @@
+"""The Diagnose workspace: is it damaged, and how good is the test?"""
+
+from shm_gui.model.contents import Contents
+from shm_gui.model.presentation import Answer
+from shm_gui.ui.document import Document
+from shm_gui.ui.panels.diagnose.baselines import BaselinesPanel
+from shm_gui.ui.panels.diagnose.rates import RatesPanel, RocPanel
+from shm_gui.ui.plots.figure_view import FigureView
+from shm_gui.ui.runner import Runner, Task, saved
+from shm_gui.ui.widgets.basics import row
+from shm_gui.ui.widgets.panel import AnswerPanel, Panel
+from shm_gui.ui.widgets.settings_form import SettingsButton
+from shm_gui.ui.widgets.table_view import TableView
+from shm_gui.ui.workspace import Workspace, side_by_side, stacked
+from shm_gui.workflows import diagnosis_views, welch_views
+from shm_gui.workflows.analyses import Outcome, provenance
+from shm_gui.workflows.diagnosis import CONDITIONING, WELCH_SETTINGS, Diagnosis, plan_diagnosis
+
+
+def _plan(contents: Contents) -> Task[Outcome[Diagnosis]]:
+    return saved(plan_diagnosis(contents))
+
+
+class DiagnoseWorkspace(Workspace):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.settings = SettingsButton(document, WELCH_SETTINGS, CONDITIONING)
+        self.header = AnswerPanel(self.settings)
+        self.states, self.tests = TableView(), TableView()
+        self.scores, self.densities, self.normality = FigureView(), FigureView(), FigureView()
+        self.rates, self.roc = RatesPanel(document), RocPanel(document)
+        self.baselines = BaselinesPanel(document)
+        states = Panel("states", "States", self.states)
+        tests = Panel("tests", "Welch tests", self.tests)
+        self._scores = Panel("scores", "Scores", row(self.scores, self.densities))
+        self._normality = Panel("normality", "Normality", self.normality)
+        self.arrange(
+            stacked(
+                (4, side_by_side((2, states), (3, tests))),
+                (5, [self._scores, self._normality, self.rates, self.roc, self.baselines]),
+            ),
+            self.header,
+        )
+        panels = [self.header, states, tests, self._scores, self._normality, self.rates, self.roc]
+        self.runner = Runner(self, document, "Diagnosing", _plan, self._show, panels)
+        self._state_name = ""
+        self.states.row_chosen.connect(self._state_chosen)
+        self.tests.row_chosen.connect(self._show_cell)
+        self.tests.row_activated.connect(self._open_cell)
+        document.selection_changed.connect(self._show_state)
+
+    def _show(self, outcome: Outcome[Diagnosis]) -> None:
+        self.states.show_table(diagnosis_views.state_table(outcome.result))
+        self.rates.show_diagnosis(outcome.result)
+        self.roc.show_diagnosis(outcome.result)
+        self._show_state()
+
+    def _state_chosen(self, index: int) -> None:
+        if outcome := self.runner.result:
+            self.document.select_state(outcome.result.states[index].name)
+
+    def _show_state(self) -> None:
+        """The state that is selected in the campaign, or else the last one shown, or the newest."""
+        if not (outcome := self.runner.result):
+            return
+        diagnosis = outcome.result
+        names = [state.name for state in diagnosis.states]
+        wanted = [*self.document.selected_states, self._state_name, names[-1]]
+        self._state_name = next(name for name in wanted if name in names)
+        index = names.index(self._state_name)
+        state = diagnosis.states[index]
+        table = welch_views.welch_table(diagnosis, state)
+        self.header.show_answer(Answer(state.name, table.note), provenance(outcome.record))
+        self.states.select_rows([index])
+        self.tests.show_table(table)
+        self._show_cell(next(iter(self.tests.selected_rows), 0))
+
+    def _show_cell(self, cell: int) -> None:
+        if not (outcome := self.runner.result):
+            return
+        diagnosis = outcome.result
+        if not diagnosis.cells:
+            for panel in (self._scores, self._normality):
+                panel.show_hint(" ".join(diagnosis.notes))
+            return
+        state = diagnosis.states[self.states.selected_rows[0]]
+        self.tests.select_rows([cell] if state.tests else [])
+        self.scores.show_figure(welch_views.score_figure(diagnosis, state, cell))
+        self.densities.show_figure(welch_views.density_figure(diagnosis, state, cell))
+        self.normality.show_figure(welch_views.normality_figure(diagnosis, cell))
+
+    def _open_cell(self) -> None:
+        if self._normality.visibleRegion().isEmpty():
+            self.show_panel("scores")

@@ -1,0 +1,50 @@
+"""Figures as pictures. Call these on the GUI thread."""
+
+from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from shm_gui.model.presentation import Figure
+from shm_gui.ui.plots.canvas import Canvas
+from shm_gui.ui.theme import LIGHT
+
+
+def canvas_image(canvas: Canvas, scale: float = 2) -> QImage:
+    image = QImage(canvas.size() * scale, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(scale)
+    with QPainter(image) as painter:
+        canvas.paint_into(painter, QRectF(canvas.rect()))
+    return image
+
+
+def canvas_png(canvas: Canvas) -> bytes:
+    buffer = QBuffer()
+    canvas_image(canvas).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def canvas_svg(canvas: Canvas) -> bytes:
+    from PySide6.QtSvg import QSvgGenerator
+
+    buffer = QBuffer()
+    # Only SVG 1.1 can clip the data to the axes.
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    svg.setOutputDevice(buffer)
+    svg.setResolution(canvas.logicalDpiX())
+    svg.setSize(canvas.size())
+    svg.setViewBox(QRect(canvas.rect()))
+    with QPainter(svg) as painter:
+        canvas.paint_into(painter, QRectF(canvas.rect()))
+    return bytes(buffer.data().data())
+
+
+def figure_image(figure: Figure, size: QSize, scale: float = 2) -> QImage:
+    """A figure on white paper, laid out at `size` and drawn `scale` times as finely."""
+    canvas = Canvas()
+    canvas.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    canvas.resize(size)
+    canvas.show()
+    canvas.draw(figure, LIGHT)
+    image = canvas_image(canvas, scale)
+    canvas.hide()
+    canvas.deleteLater()
+    return image
