@@ -11,6 +11,7 @@ from shm_gui.model.errors import InputError
 
 FASTEST_M_S = 13_000.0
 """No plate wave is faster. What comes sooner is electrical crosstalk from the drive."""
+NO_CANDIDATES = np.empty((3, 0))
 _CANDIDATES = 4
 _MOST_LINES = 2000
 
@@ -25,6 +26,8 @@ class Calibration:
     travel_s: FloatArray
     """Of the wave packet that is nearest the line; NaN for a path that holds none."""
     fitted: BoolArray
+    precursor: float
+    """The height of a faster mode that runs ahead of the direct wave, as a share of that wave."""
 
     def direct_s(self, length_m: float) -> float:
         return self.delay_s + length_m / self.speed_m_s
@@ -38,7 +41,7 @@ class Calibration:
 def direct_candidates(
     envelope: FloatArray, travel_s: FloatArray, length_m: float, noise: float
 ) -> FloatArray:
-    """(candidate, 2): the travel time of each early packet, and how direct it looks, up to 1.
+    """(3, candidate): each early packet's travel time, height, and how direct it looks, up to 1.
 
     An edge echo may be stronger than the direct wave, and a weak faster mode may come before
     it. So a packet counts for more the stronger it is, and the weaker all earlier ones are.
@@ -46,13 +49,13 @@ def direct_candidates(
     peaks = peaks_above(envelope, 4 * noise)
     peaks = peaks[travel_s[peaks] > length_m / FASTEST_M_S]
     if not peaks.size:
-        return np.empty((0, 2))
+        return NO_CANDIDATES
     peaks = peaks[envelope[peaks] >= 0.1 * envelope[peaks].max()]
     heights = envelope[peaks]
     earlier = np.maximum.accumulate(np.append(0, heights[:-1]))
     weights = np.minimum(2.5 * heights / heights.max(), 1) * np.maximum(1 - earlier / heights, 0.1)
     times_s = np.interp(between_samples(envelope, peaks), np.arange(len(travel_s)), travel_s)
-    return np.column_stack([times_s, weights])[np.argsort(-weights, kind="stable")[:_CANDIDATES]]
+    return np.array([times_s, heights, weights])[:, np.argsort(-weights)[:_CANDIDATES]]
 
 
 def calibrate(
@@ -63,9 +66,10 @@ def calibrate(
     delay_s: float | None = None,
 ) -> Calibration:
     """Fit whichever of speed and delay is not given to the packets that line up best."""
-    times, weights = np.full((2, len(lengths_m), _CANDIDATES), np.nan)
+    table = np.full((3, len(lengths_m), _CANDIDATES), np.nan)
     for path, found in enumerate(candidates):
-        times[path, : len(found)], weights[path, : len(found)] = found.T
+        table[:, path, : found.shape[1]] = found
+    times, heights, weights = table
     if np.isnan(times).all():
         raise InputError(
             "No path of the baseline holds a wave packet. Check the burst's frequency."
@@ -80,15 +84,17 @@ def calibrate(
     line = slowness[best], delay[best]
     for _ in range(3):
         miss = np.nan_to_num(np.abs(times - (line[1] + line[0] * lengths_m)[:, None]), nan=np.inf)
-        travel_s = times[np.arange(len(times)), miss.argmin(axis=1)]
+        travel_s, height, _ = table[:, np.arange(len(times)), miss.argmin(axis=1)]
         errors = miss.min(axis=1)
         fitted = errors < 2 * width_s
         if not fitted.any():
             break
         # Packets that overlap an edge echo are off by far more than the rest.
         fitted &= errors <= max(4 * np.median(errors[fitted]), width_s / 3)
-        line = _least_squares(lengths_m[fitted], travel_s[fitted], speed_m_s, delay_s)
-    return Calibration(float(1 / line[0]), float(line[1]), lengths_m, travel_s, fitted)
+        line = _least_squares(lengths_m[fitted], travel_s[fitted], speed_m_s, delay_s, width_s / 2)
+    ahead = np.where(times < travel_s[:, None], heights / height[:, None], 0).max(axis=1)
+    precursor = float(np.median(ahead[fitted])) if fitted.any() else 0.0
+    return Calibration(float(1 / line[0]), float(line[1]), lengths_m, travel_s, fitted, precursor)
 
 
 def _lines(
@@ -116,14 +122,22 @@ def _lines(
 
 
 def _least_squares(
-    lengths_m: FloatArray, times_s: FloatArray, speed_m_s: float | None, delay_s: float | None
+    lengths_m: FloatArray,
+    times_s: FloatArray,
+    speed_m_s: float | None,
+    delay_s: float | None,
+    tolerance_s: float,
 ) -> tuple[float, float]:
+    """The slowness and the delay."""
     if speed_m_s is not None:
         offset = float(np.mean(times_s - lengths_m / speed_m_s))
         return 1 / speed_m_s, offset if delay_s is None else delay_s
+    assumed_s = delay_s or 0.0
+    slowness = float(lengths_m @ (times_s - assumed_s) / (lengths_m @ lengths_m))
     # Paths of nearly one length cannot tell a delay from a speed.
     if delay_s is None and np.ptp(lengths_m) > 0.1 * lengths_m.max():
-        slowness, delay = np.polyfit(lengths_m, times_s, 1)
-        return slowness, delay
-    delay_s = delay_s or 0.0
-    return float(lengths_m @ (times_s - delay_s) / (lengths_m @ lengths_m)), delay_s
+        slope, intercept = np.polyfit(lengths_m, times_s, 1)
+        # Only a misplaced time axis makes a delay negative, so that needs clear evidence.
+        if slope > 0 and (intercept > 0 or np.std(times_s - slowness * lengths_m) > tolerance_s):
+            return slope, intercept
+    return slowness, assumed_s

@@ -14,8 +14,8 @@ from shm_gui.analysis.location.survey import PathSurvey
 from shm_gui.model.arrays import FloatArray
 from shm_gui.model.geometry import Point
 
-MISSED = 0.25
-"""How often a path misses a damage's echo, which is faint in some directions."""
+_MISSED = (0.25, 0.8)
+"""How often a path misses a damage's echo: if the echoes are clear, and if they are barely heard."""
 _AGREEMENT_SIGMAS = 3.0
 _SHEAR_SHARES = (0.52, 0.64)
 """The least and greatest speed of SH0 in structural materials, as shares of that of S0."""
@@ -65,6 +65,8 @@ class Listener:
         self._times_s = np.arange(-crossing_s, 2 * crossing_s, self.tolerance_s / 4)
         sharing = Counter(each.path.pair for each in surveys)
         self._weights = np.array([1 / sharing[each.path.pair] for each in surveys])
+        faintness = [np.median(s.threshold) / s.magnitude.max() for s in surveys if s.echoes]
+        self._missed = np.clip(np.median(faintness or [0.0]), *_MISSED)
         self._densities: dict[Echo, FloatArray] = {}
 
     def evidence(self, known: Sequence[Scatterer] = ()) -> Evidence:
@@ -78,7 +80,7 @@ class Listener:
             self._densities[echo] = self._widened(estimate, self._sigma_s(echo))
         silence = np.zeros_like(self._times_s)
         densities = np.array([self._densities[echo] if echo else silence for echo in echoes])
-        ratios = densities * self.chance_span_s + np.where(heard, MISSED, 1.0)
+        ratios = densities * self.chance_span_s + np.where(heard, self._missed, 1.0)
         log_ratios = np.log(ratios) * self._weights[:, None]
         paths = tuple(each.path for each in self.surveys)
         return Evidence(

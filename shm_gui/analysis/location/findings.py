@@ -17,6 +17,8 @@ from shm_gui.model.progress import Progress, no_progress
 MOST_FINDINGS = 4
 FEWEST_PAIRS = 3
 """Any two loci cross somewhere."""
+_ODDS_FOR_FIRST = 10.0
+_ODDS_FOR_MORE = 30.0
 _RADII = np.linspace(0, 0.8, 7)
 _RADIUS_SCALE = 0.35
 """The radii that a damage may have and their half-normal prior, in cycle lengths."""
@@ -36,6 +38,8 @@ class Finding:
 class _Candidate:
     scatterer: Scatterer
     radius95_m: float
+    log_odds: float
+    """Of a damage somewhere on the plate, against echoes that have no common source."""
     evidence: Evidence
     image: FloatArray
 
@@ -109,7 +113,8 @@ def _best_candidate(listener: Listener, known: Sequence[Scatterer], fusion: Fusi
     )
     # The paths share part of their error, which no number of them averages away.
     radius95_m = math.hypot(radius95_m, listener.tolerance_s * waves.incident_m_s)
-    return _Candidate(Scatterer(centre, radius_m), radius95_m, evidence, image)
+    log_odds = float(scores.max() + np.log(mass.mean()))
+    return _Candidate(Scatterer(centre, radius_m), radius95_m, log_odds, evidence, image)
 
 
 def _posterior(evidence: Evidence, waves: Waves, mesh: Mesh) -> FloatArray:
@@ -148,17 +153,24 @@ def _agreeing(listener: Listener, candidate: _Candidate) -> list[int]:
 
 
 def _credible(listener: Listener, candidate: _Candidate, known: Sequence[Scatterer]) -> bool:
-    """Whether enough pairs of transducers agree on the place, and few enough speak against it."""
+    """Whether enough pairs of transducers agree on the place, and more than would by chance."""
     evidence = candidate.evidence
     agreeing = _agreeing(listener, candidate)
-    support = against = first = 0.0
+    support = against = earliest = offered = 0.0
     for index, (path, weight) in enumerate(zip(evidence.paths, evidence.weights, strict=True)):
         time_s = listener.expected_s(path, candidate.scatterer)
+        offered += weight * (evidence.echoes[index] is not None)
         if index in agreeing:
             support += weight
-            first += weight * all(time_s < listener.expected_s(path, each) for each in known)
+            earliest += weight * all(time_s < listener.expected_s(path, each) for each in known)
         else:
             against += weight * np.interp(time_s, evidence.times_s, evidence.heard[index])
-    offered = sum(w for w, echo in zip(evidence.weights, evidence.echoes, strict=True) if echo)
     # A pair counts a half for each direction, and one direction alone may hear a faint echo.
-    return bool(support >= max(FEWEST_PAIRS - 0.5, against, offered / 4) and first >= 1)
+    if support < max(FEWEST_PAIRS - 0.5, offered / 4):
+        return False
+    if not known:
+        return candidate.log_odds > math.log(_ODDS_FOR_FIRST)
+    # Only an echo that beats those of the known damages cannot be one of theirs.
+    return (
+        earliest >= 1 and support >= 2 * against and candidate.log_odds > math.log(_ODDS_FOR_MORE)
+    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from shm_gui.analysis.location.matched_filter import between_samples, peaks_above
 from shm_gui.analysis.location.residuals import NOISE_MARGIN, Residual
-from shm_gui.model.arrays import ComplexArray, FloatArray
+from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray
 
 _MOST_ECHOES = 4
 _EDGE_LEVEL = 0.4
@@ -52,7 +52,7 @@ def pick_matched(
     of them, and time a later edge echo instead.
     """
     magnitudes, mean_magnitude = np.abs(filtered), np.abs(filtered.mean(axis=0))
-    causal = flight_s > _EARLIEST * duration_s
+    causal = _causal(flight_s, duration_s)
     largest = mean_magnitude[causal].max(initial=0.0)
     threshold = np.maximum(floor, weakest * largest)
     peaks = peaks_above(mean_magnitude, threshold)
@@ -71,7 +71,7 @@ def pick_threshold(
     residual: Residual, flight_s: FloatArray, duration_s: float, weakest: float
 ) -> Picks:
     """The published method: in each trial, the mean time of the first packet's high peaks."""
-    causal = flight_s > (_EARLIEST - 0.5) * duration_s
+    causal = _causal(flight_s, duration_s)
     largest = np.abs(residual.trials.mean(axis=0)[causal]).max(initial=0.0)
     level = max(weakest * largest, NOISE_MARGIN * residual.trial_noise)
     threshold = np.maximum(residual.floor, level)
@@ -86,6 +86,11 @@ def pick_threshold(
     if 2 * len(times_s) <= len(residual.trials):
         return Picks((), threshold)
     return Picks((Echo(np.array(times_s), min(float(np.median(heights) / largest), 1)),), threshold)
+
+
+def _causal(flight_s: FloatArray, duration_s: float) -> BoolArray:
+    """The times at which an echo can come and still be recorded whole."""
+    return (flight_s > _EARLIEST * duration_s) & (flight_s < flight_s[-1] - duration_s / 2)
 
 
 def _lag_s(

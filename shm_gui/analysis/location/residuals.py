@@ -8,15 +8,15 @@ from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
 from shm_gui.analysis.baseband import Band, power
-from shm_gui.analysis.compensation import Reference, align, fit_reference
+from shm_gui.analysis.compensation import Reference, align, difference, fit_reference
 from shm_gui.analysis.location.matched_filter import MatchedFilter
-from shm_gui.analysis.location.subtraction import difference, scattered
+from shm_gui.analysis.location.subtraction import scattered
 from shm_gui.model.arrays import BoolArray, FloatArray
 from shm_gui.model.geometry import Burst
 from shm_gui.model.progress import Progress, no_progress
 
-NOISE_MARGIN = 4.0
-"""Noise exceeds this many times its rms magnitude once in nine million wave packets."""
+NOISE_MARGIN = 3.0
+"""Noise exceeds this many times its rms magnitude once in 8,000 wave packets."""
 _LEFTOVER = 0.005
 _LEFTOVER_PER_STRETCH = 2.0
 """Compensation leaves this share of each baseline packet, and more the more it stretched."""
@@ -117,7 +117,8 @@ def _subtract(
     gains, stretches = aligned.compensation.gain, aligned.compensation.stretch
     readable = usable_traces(traces)
     # No damage changes a trace by as much as the trace itself; a loose or swapped cable does.
-    usable = readable & (power(difference(reference, aligned)).mean(axis=-1) < 1)
+    change = power(difference(reference, aligned.envelopes, aligned.fade)).mean(axis=-1)
+    usable = readable & (change < 1)
     residuals = band.traces(scattered(reference, aligned, usable) * reference.amplitude[:, None])
     white_gain = matched.noise_gain * math.sqrt(band.sample_count / traces.shape[-1])
     groups = []

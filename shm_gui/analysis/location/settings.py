@@ -91,7 +91,8 @@ class LocateSettings:
         None,
         "Weakest echo",
         "Echoes below this share of a path's largest change are ignored, as are those within "
-        "the noise. Unset, it is 10 % for the matched filter and 25 % for the threshold method.",
+        "the noise. Unset, it is 10 % for the matched filter and 25 % for the threshold method, "
+        "or more if the baseline shows a faster mode ahead of the burst.",
         unit="%",
         scale=100.0,
         minimum=0.01,

@@ -9,7 +9,7 @@ is made again, for all sensors together, on the stretches of the record that did
 import numpy as np
 
 from shm_gui.analysis.baseband import power
-from shm_gui.analysis.compensation import Aligned, Reference
+from shm_gui.analysis.compensation import Aligned, Reference, difference
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray
 
 _ROUNDS = 12
@@ -17,15 +17,9 @@ _OWN_GAIN = 2.0
 """A sensor keeps a gain of its own if the common one leaves this many times more energy."""
 
 
-def difference(reference: Reference, aligned: Aligned) -> ComplexArray:
-    """(trial, sensor, point): the aligned envelopes less the reference, in units of its rms."""
-    band = reference.band
-    return aligned.envelopes * band.fade(band.position) - reference.envelopes * aligned.fade
-
-
 def scattered(reference: Reference, aligned: Aligned, usable: BoolArray) -> ComplexArray:
-    """The `difference`, with what the damage did to the compensation put back."""
-    left = difference(reference, aligned)
+    """(trial, sensor, point): what the envelopes hold beyond the reference, in units of its rms."""
+    left = difference(reference, aligned.envelopes, aligned.fade)
     live = usable.any(axis=0)
     if not live.any():
         return left

@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shm_gui.analysis.location.calibration import Calibration, calibrate, direct_candidates
+from shm_gui.analysis.location.calibration import (
+    NO_CANDIDATES,
+    Calibration,
+    calibrate,
+    direct_candidates,
+)
 from shm_gui.analysis.location.geometry import Path
 from shm_gui.analysis.location.matched_filter import MatchedFilter
 from shm_gui.analysis.location.picking import Echo, pick_matched, pick_threshold
@@ -25,6 +30,8 @@ PhaseReader = Callable[[int], FloatArray]
 """Gives the (trial, sensor, sample) traces of a phase, so that one phase is in memory at a time."""
 Wiring = Mapping[int, Mapping[int, Path]]
 """The paths of known geometry, by phase and then by sensor."""
+
+_WEAKEST_ECHO = {Picker.MATCHED: 0.1, Picker.THRESHOLD: 0.25}
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +82,7 @@ def calibrate_baseline(
             trials = traces[usable_traces(traces[:, sensor]), sensor]
             lengths_m.append(path.length_m)
             if not len(trials) or path.name in settings.paths_off:
-                candidates.append(np.empty((0, 2)))
+                candidates.append(NO_CANDIDATES)
                 continue
             trials = trials - trials.mean(axis=1, keepdims=True)
             # Magnitudes are averaged, since the carrier's phase may wander between trials.
@@ -97,6 +104,9 @@ def survey_paths(
     settings: LocateSettings,
     progress: Progress,
 ) -> tuple[PathSurvey, ...]:
+    # Where a faster mode runs ahead of the direct wave, its echo runs ahead of the one wanted.
+    weakest = min(max(_WEAKEST_ECHO[settings.picker], 2 * calibration.precursor), 0.5)
+    weakest = settings.weakest_echo or weakest
     surveys = []
     for done, (phase, paths) in enumerate(wiring.items()):
         step = part(progress, done / len(wiring), (done + 1) / len(wiring))
@@ -108,20 +118,20 @@ def survey_paths(
         for path, residual in zip(paths.values(), residuals, strict=True):
             step(0.8)
             direct_s = calibration.direct_s(path.length_m) + burst.duration_s / 2
-            surveys.append(_survey(path, residual, layout.start_time_s - direct_s, burst, settings))
+            start_s = layout.start_time_s - direct_s
+            surveys.append(_survey(path, residual, start_s, burst, settings.picker, weakest))
     return tuple(surveys)
 
 
 def _survey(
-    path: Path, residual: Residual, start_s: float, burst: Burst, settings: LocateSettings
+    path: Path, residual: Residual, start_s: float, burst: Burst, picker: Picker, weakest: float
 ) -> PathSurvey:
     flight_s = start_s + residual.step_s * np.arange(len(residual.baseline))
     filtered = MatchedFilter(burst, 1 / residual.step_s, len(flight_s))(residual.trials)
-    if settings.picker == Picker.MATCHED:
-        weakest = settings.weakest_echo or 0.1
+    if picker == Picker.MATCHED:
         picks = pick_matched(filtered, residual.floor, flight_s, burst.duration_s, weakest)
     else:
-        picks = pick_threshold(residual, flight_s, burst.duration_s, settings.weakest_echo or 0.25)
+        picks = pick_threshold(residual, flight_s, burst.duration_s, weakest)
     return PathSurvey(
         path=path,
         echoes=picks.echoes,
