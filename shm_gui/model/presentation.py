@@ -45,6 +45,7 @@ class Column:
     format: str = ".4g"
     """The format specification for floats."""
     tip: str = ""
+    editable: bool = False
 
     def text(self, cell: Cell) -> str:
         if cell is None:

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -121,7 +122,7 @@ class Campaign:
                 "SELECT json FROM trial JOIN layout ON layout.id = layout_id WHERE trial.id = ?",
                 (trial_id,),
             ).fetchone()
-            layout = msgspec.json.decode(text, type=Layout)
+            layout = _layout(text)
             return samples.write_shots(connection, trial_id, layout, [shot], no_progress)
 
     def stored_channels(self, trial_id: int) -> set[tuple[int, int]]:
@@ -252,6 +253,12 @@ class Campaign:
         return msgspec.json.decode(record, type=ResultRecord), codec.decode(payload, of)
 
 
+@lru_cache(maxsize=4096)
+def _layout(text: str) -> Layout:
+    """One object for each layout, so that two snapshots of many trials compare quickly."""
+    return msgspec.json.decode(text, type=Layout)
+
+
 def _layout_id(connection: sqlite3.Connection, layout: Layout) -> int:
     text = codec.to_json(layout)
     connection.execute("INSERT OR IGNORE INTO layout (json) VALUES (?)", (text,))
@@ -260,7 +267,7 @@ def _layout_id(connection: sqlite3.Connection, layout: Layout) -> int:
 
 def _read_contents(connection: sqlite3.Connection) -> Contents:
     layouts = {
-        layout_id: msgspec.json.decode(text, type=Layout)
+        layout_id: _layout(text)
         for layout_id, text in connection.execute("SELECT id, json FROM layout")
     }
     trials = tuple(

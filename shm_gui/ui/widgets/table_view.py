@@ -31,11 +31,14 @@ Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 # Looking these up on each of Qt's thousands of calls costs more than answering them.
 _DISPLAY = Qt.ItemDataRole.DisplayRole.value
+_EDIT = Qt.ItemDataRole.EditRole.value
 _TIP = Qt.ItemDataRole.ToolTipRole.value
 _ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole.value
 _BACKGROUND = Qt.ItemDataRole.BackgroundRole.value
 _LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 _RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _FIXED | Qt.ItemFlag.ItemIsEditable
 _MEASURED_ROWS = 200
 _WIDEST_COLUMN = 260
 
@@ -47,6 +50,8 @@ def _sort_key(cell: Cell) -> tuple[int, Any]:
 
 
 class _Model(QAbstractTableModel):
+    edited = Signal(int, int, str)
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.table = Table("", (), ())
@@ -85,18 +90,27 @@ class _Model(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.worded)
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role in (_DISPLAY, _TIP):
+        if role in (_DISPLAY, _TIP, _EDIT):
             at = index.column()
             text = self.table.columns[at].text(self.table.rows[self.order[index.row()]][at])
             if role == _TIP:
                 return tooltip(text) if len(text) > 20 else None
-            return self.indents[at] + text
+            return text if role == _EDIT else self.indents[at] + text
         if role == _ALIGNMENT:
             return _LEFT if self.worded[index.column()] else _RIGHT
         if role == _BACKGROUND and self.table.tones:
             tone = self.table.tones[self.order[index.row()]]
             return None if tone == Tone.PLAIN else current_theme().tint(tone)
         return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        editable = index.isValid() and self.table.columns[index.column()].editable
+        return _EDITABLE if editable else _FIXED
+
+    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
+        if value != self.data(index, _EDIT):
+            self.edited.emit(self.order[index.row()], index.column(), str(value))
+        return True
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if role in (_DISPLAY, _TIP, _ALIGNMENT) and orientation == Qt.Orientation.Horizontal:
@@ -117,10 +131,13 @@ class TableView(QWidget):
     row_activated = Signal(int)
     """By a click or Enter, even if it was chosen already."""
     selection_changed = Signal()
+    cell_edited = Signal(int, int, str)
+    """Row, column and what was typed. The owner checks it and shows a new table."""
 
     def __init__(self, *, many: bool = False) -> None:
         super().__init__()
         self._model = _Model(self)
+        self._model.edited.connect(self.cell_edited, Qt.ConnectionType.QueuedConnection)
         self._quiet = False
         self._selected: list[int] = []
         self._widths: list[int] = []
