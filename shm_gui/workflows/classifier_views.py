@@ -11,7 +11,6 @@ from shm_gui.model.presentation import Answer, Cell, Column, Figure, Section, Ta
 from shm_gui.model.wording import counted, listed
 from shm_gui.workflows.analyses import Analysis, Method
 from shm_gui.workflows.classifier import (
-    CHOICE,
     KIND,
     Classification,
     StateLabels,
@@ -264,9 +263,9 @@ def sections(result: Classification) -> list[Section]:
 
 
 def _defaults(contents: Contents) -> list[Analysis[Classification]]:
-    """A feature table has no other analysis. Waveforms get this one once the user has set it up."""
+    """A feature table has no other analysis. Waveforms get this one once the user has run it."""
     choice = current_choice(contents)
-    wanted = choice.kind == Kind.FEATURES or CHOICE.name in contents.values
+    wanted = choice.kind == Kind.FEATURES or any(each.kind == KIND for each in contents.results)
     return [plan_classification(contents, choice)] if wanted else []
 
 

@@ -8,9 +8,10 @@ import numpy as np
 from shm_gui.model.arrays import FloatArray, IntArray
 from shm_gui.model.contents import Baseline, Contents, Trial, by_state
 from shm_gui.model.layout import Kind
-from shm_gui.model.progress import Progress
+from shm_gui.model.progress import Progress, part
 from shm_gui.model.wording import listed
 from shm_gui.storage.campaign import Campaign
+from shm_gui.workflows.analyses import batches
 
 SOURCES = {
     Kind.FEATURES: "Feature table",
@@ -103,12 +104,18 @@ def _score_features(
     """The first scores of each phase, in a PCA model of all the training trials."""
     from shm_gui.workflows.baselines import comparable_trials
     from shm_gui.workflows.diagnosis import CONDITIONING
-    from shm_gui.workflows.projection import project_trials
+    from shm_gui.workflows.projection import Projector, fit_baseline, read_phases
 
     states = by_state(contents.usable(Kind.GUIDED))
     members = tuple(trial.id for name in train for trial in states[name])
     trials = comparable_trials(contents, Baseline(0, listed(train), members))
-    projection = project_trials(campaign, trials, contents.get(CONDITIONING), progress)
+    conditioning = contents.get(CONDITIONING)
+    fitted = fit_baseline(campaign, trials.baseline, conditioning, part(progress, 0, 0.4))
+    projector, others = Projector(fitted, conditioning), list(batches(trials.others))
+    for done, batch in enumerate(others):
+        progress(0.4 + 0.6 * done / len(others), "Scoring trials")
+        projector.add(batch, *read_phases(campaign, batch))
+    projection = projector.projection()
     scores = [each[:, :_SCORES_PER_PHASE] for each in projection.scores]
     names = [
         f"Score {score + 1} of {trials.layout.phase_name(phase)}"
