@@ -116,16 +116,17 @@ class Wiring:
     def cables(self) -> list[tuple[str, str]]:
         """Each cable that stays in place, as (from, to)."""
         cables = []
-        generator = f"Generator channel {self.generator_channel}"
         if self.switching == "matrix":
-            cables.append((generator, f"Matrix row {GENERATOR_ROW}"))
+            cables.append(
+                (f"Generator channel {self.generator_channel}", f"Matrix row {GENERATOR_ROW}")
+            )
             for row, number in enumerate(self.receiver_inputs, GENERATOR_ROW + 1):
                 cables.append((f"Matrix row {row}", f"Scope input {number}"))
-            cables.append(("PZT1, PZT2, …", "Matrix column 1, 2, …"))
+            cables.append(("PZT n", "Matrix column n"))
         if self.drive_input is not None:
-            cables.append((f"{generator}, by a probe", f"Scope input {self.drive_input}"))
+            cables.append(("Probe on the drive", f"Scope input {self.drive_input}"))
         if self.trigger_input is None:
-            cables.append(("Generator trigger output", "Scope external trigger"))
+            cables.append(("Generator trigger out", "Scope EXT"))
         elif self.trigger_input != self.drive_input:
-            cables.append(("Generator trigger output", f"Scope input {self.trigger_input}"))
+            cables.append(("Generator trigger out", f"Scope input {self.trigger_input}"))
         return cables

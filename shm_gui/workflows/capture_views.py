@@ -1,7 +1,7 @@
 """The burst, the live traces, the wiring and the virtual plate, as figures and tables."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,14 +12,16 @@ from shm_gui.instruments.conditioning import Level
 from shm_gui.instruments.virtual.rig import Conditions
 from shm_gui.instruments.wiring import Wiring
 from shm_gui.model.contents import Contents
-from shm_gui.model.geometry import Point, Setup, transducer_name
-from shm_gui.model.presentation import Answer, Column, Figure, Series, Table, Tone
+from shm_gui.model.geometry import Setup, transducer_name
+from shm_gui.model.presentation import Column, Figure, Series, Table, Tone
 from shm_gui.model.wording import counted
 from shm_gui.workflows.capture import run_trials
 from shm_gui.workflows.capture_plan import BurstDesign, Run
+from shm_gui.workflows.plate_setup import plate_figure
 
 _PREVIEW_SAMPLES_PER_CYCLE = 40
 _NOISY_DB = 20.0
+_PROBLEMS_SHOWN = 3
 
 
 def burst_figures(design: BurstDesign) -> tuple[Figure, Figure]:
@@ -41,15 +43,22 @@ def burst_figures(design: BurstDesign) -> tuple[Figure, Figure]:
 
 
 def live_figure(reading: Reading, *, simulated: bool) -> Figure:
-    """A transducer keeps its colour, and the axis holds still as long as the ranges do."""
+    """The receivers one above another, on one scale that holds still as long as the ranges do."""
     shot, time_us = reading.shot, reading.time_s * 1e6
+    count = len(shot.receivers)
+    range_mv = 1e3 * max(level.range_v for level in reading.levels[:count])
+    zeros_mv = -2 * range_mv * np.arange(count)
     series = tuple(
-        Series(transducer_name(receiver), time_us, volts * 1e3, colour=receiver)
-        for receiver, volts in zip(shot.receivers, reading.volts, strict=False)
+        Series(transducer_name(receiver), time_us, volts * 1e3 + zero_mv, colour=receiver)
+        for receiver, volts, zero_mv in zip(shot.receivers, reading.volts, zeros_mv, strict=False)
     )
-    range_mv = 1e3 * max(level.range_v for level in reading.levels[: len(series)])
-    title = f"{transducer_name(shot.actuator)} drives{' (simulated)' if simulated else ''}"
-    return Figure(title, "Time (µs)", "Signal (mV)", series, y_range=(-range_mv, range_mv))
+    marks_mv = (-range_mv / 2, 0.0, range_mv / 2)
+    return Figure(
+        f"{transducer_name(shot.actuator)} drives{' (simulated)' if simulated else ''}",
+        *("Time (µs)", "Stacked signals (mV)", series),
+        y_range=(zeros_mv[-1] - range_mv, range_mv),
+        y_ticks=tuple((zero + mark, f"{mark:g}") for zero in zeros_mv for mark in marks_mv),
+    )
 
 
 def levels_table(reading: Reading) -> Table:
@@ -73,7 +82,7 @@ def _judge(level: Level) -> tuple[str, Tone]:
     if level.clipped:
         return "Clipped", Tone.BAD
     if level.silent:
-        return "None: check the cable", Tone.BAD
+        return "None", Tone.BAD
     return ("Noisy", Tone.DOUBT) if level.snr_db < _NOISY_DB else ("Good", Tone.GOOD)
 
 
@@ -99,35 +108,19 @@ def stopped_summary(contents: Contents, run: Run) -> str:
     return f"“{run.plan.state}” stopped with {whole} of {run.plan.trials} trials saved{begun}."
 
 
-def checks_answer(checks: Sequence[Check]) -> Answer:
-    if problems := [problem for check in checks for problem in check.problems]:
-        return Answer(f"The test found {counted(len(problems), 'problem')}", problems[0], Tone.BAD)
+def checks_message(checks: Sequence[Check]) -> tuple[str, Tone]:
+    problems = [f"{check.step}: {problem}" for check in checks for problem in check.problems]
+    if problems:
+        found = f"The test found {counted(len(problems), 'problem')}. Save the traffic log."
+        return "\n".join([found, *problems[:_PROBLEMS_SHOWN]]), Tone.BAD
     commands = counted(sum(check.commands for check in checks), "command")
-    return Answer("The test passed", f"{commands} drew no error, and a shot was read.", Tone.GOOD)
-
-
-def checks_table(checks: Sequence[Check]) -> Table:
-    return Table(
-        "Connection test",
-        (Column("Step"), Column("Commands"), Column("Result")),
-        tuple((each.step, each.commands, " ".join(each.problems) or "Passed") for each in checks),
-        tuple(Tone.BAD if each.problems else Tone.GOOD for each in checks),
-    )
+    return f"The test passed: {commands} drew no error, and a burst was read back.", Tone.GOOD
 
 
 def virtual_plate_figure(setup: Setup, conditions: Conditions) -> Figure:
-    def points(name: str, xy_m: Sequence[Point], **style: Any) -> Series:
-        x_mm, y_mm = 1e3 * np.asarray(xy_m).T
-        return Series(name, x_mm, y_mm, **style)
-
-    width_m, height_m = setup.plate_size_m or (0, 0)
-    outline = [(0, 0), (width_m, 0), (width_m, height_m), (0, height_m), (0, 0)]
-    names = tuple(map(transducer_name, range(len(setup.transducer_xy_m))))
-    series = [
-        points("", outline, colour=Tone.MUTED),
-        points("", setup.transducer_xy_m, style="points", labels=names),
-    ]
-    if conditions.damage:
-        place = [(conditions.x_m, conditions.y_m)]
-        series.append(points("", place, style="points", colour=Tone.BAD, symbol="cross", size=12))
-    return Figure("Click to place the damage", "x (mm)", "y (mm)", tuple(series), to_scale=True)
+    figure = plate_figure(setup, "Click to place the damage")
+    if not conditions.damage:
+        return figure
+    x_mm, y_mm = 1e3 * np.array([[conditions.x_m], [conditions.y_m]])
+    damage = Series("Damage", x_mm, y_mm, "points", Tone.BAD, "cross", 14)
+    return replace(figure, series=(*figure.series, damage))

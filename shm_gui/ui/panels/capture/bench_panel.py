@@ -16,7 +16,7 @@ from shm_gui.ui.widgets.table_view import TableView
 from shm_gui.workflows.bench import VIRTUAL_BENCH, save_log
 from shm_gui.workflows.bench_profiles import load_profiles
 from shm_gui.workflows.capture_plan import RunPlan
-from shm_gui.workflows.capture_views import cables_table, checks_answer, checks_table
+from shm_gui.workflows.capture_views import cables_table, checks_message
 
 _UNTESTED = (
     "No driver has been tried on real hardware yet. Run Test connection first, "
@@ -109,9 +109,7 @@ class BenchPanel(Panel):
             self.message.say(str(error))
 
     def _show_checks(self, checks: list[Check]) -> None:
-        answer = checks_answer(checks)
-        self.message.say(f"{answer.headline}. {answer.detail}", answer.tone)
-        self.table.show_table(checks_table(checks))
+        self.message.say(*checks_message(checks))
 
     def _save_log(self) -> None:
         export(self, "traffic log", "Text", "txt", partial(save_log, self._session.log))
@@ -130,5 +128,7 @@ class BenchPanel(Panel):
         if session.activity == Activity.CONNECTING:
             self.message.hide()
             self.status.setText("Connecting…")
+        elif (connection := session.connection) and not disconnected:
+            self.status.setText(f"{connection.origin}.")
         else:
-            self.status.setText("Not connected." if disconnected else f"{session.origin}.")
+            self.status.setText("Not connected.")

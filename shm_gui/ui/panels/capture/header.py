@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from shm_gui.model.presentation import Tone
+from shm_gui.ui.panels.capture.findings import Findings
 from shm_gui.ui.panels.capture.session import Activity, Session
 from shm_gui.ui.widgets.basics import column
 from shm_gui.ui.widgets.panel import AnswerPanel
@@ -16,18 +17,24 @@ class Header(QWidget):
         super().__init__()
         self._session = session
         self._add_damage = add_damage
-        self._state: str | None = None
         self.advice = AnswerPanel()
-        self.setLayout(column(self.advice))
+        self.findings = Findings(session.document)
+        self.setLayout(column(self.advice, self.findings))
         session.changed.connect(self._update)
         session.recorded.connect(self._recorded)
         self._update()
 
     def _recorded(self, run: Run) -> None:
-        self._state = None if run.plan.as_baseline else run.plan.state
+        self.findings.judge("" if run.plan.as_baseline else run.plan.state)
         self._update()
 
     def _update(self) -> None:
+        session = self._session
+        if not session.ready:
+            self.findings.judge("")
+        judged = self.findings.state in session.document.contents.states
+        self.advice.setVisible(not judged)
+        self.findings.setVisible(judged)
         self._advise()
 
     def _advise(self) -> None:

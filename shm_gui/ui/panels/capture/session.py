@@ -136,9 +136,8 @@ class Session(QObject):
         return self.activity in (Activity.IDLE, Activity.WATCHING)
 
     @property
-    def origin(self) -> str:
-        connection = self._desk.connection
-        return connection.origin if connection else ""
+    def connection(self) -> Connection | None:
+        return self._desk.connection
 
     @property
     def reading(self) -> Reading | None:
