@@ -44,15 +44,15 @@ class Database:
         # because only then can SQLite roll back the journal that a crash left.
         address = f"{path.resolve().as_uri()}?mode={'ro' if protected else 'rw'}" if path else ""
         with self._explained():
-            self._connection = sqlite3.connect(
-                address, _BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False, uri=True
-            )
+            self._connection = _connect(address)
 
     @classmethod
     def open(cls, path: Path, *, read_only: bool) -> "Database":
-        _check_header(path)
+        version = _checked_version(path)
         database = cls(path, str(path), read_only=read_only)
         try:
+            if database.read_only and version < FORMAT_VERSION:
+                database._detach()
             database.prepare()
         except BaseException:
             database.close()
@@ -78,6 +78,12 @@ class Database:
                     f"PRAGMA user_version = {done}; COMMIT;"
                 )
             connection.execute(f"PRAGMA query_only = {int(self.read_only)}")
+
+    def _detach(self) -> None:
+        """Go on in a private copy, which can be migrated while the file stays as it is."""
+        with self.reading() as original, closing(original):
+            self._connection = _connect("")
+            original.backup(self._connection)
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -123,13 +129,19 @@ class Database:
             ) from error
 
 
+def _connect(address: str) -> sqlite3.Connection:
+    return sqlite3.connect(
+        address, _BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False, uri=True
+    )
+
+
 def _writable(path: Path) -> bool:
     # The mode counts even for an administrator, and the journal needs the folder.
     marked = bool(path.stat().st_mode & 0o222)
     return marked and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
 
 
-def _check_header(path: Path) -> None:
+def _checked_version(path: Path) -> int:
     """Refuse a foreign or newer file before SQLite can change it."""
     try:
         with path.open("rb") as file:
@@ -144,3 +156,4 @@ def _check_header(path: Path) -> None:
             f"{path}: saved by a newer release (format {version}; this one reads up to "
             f"{FORMAT_VERSION}). Update shm-gui."
         )
+    return version
