@@ -55,15 +55,20 @@ def _loads(library: str) -> bool:
     return True
 
 
-def diagnose_start(message: str) -> str:
-    """Why Qt failed with this message, and what to install."""
+def missing_packages() -> list[str]:
+    """The Debian packages whose libraries Qt needs here and cannot load."""
     needed = dict(_CORE_LIBRARIES) if sys.platform == "linux" else {}
     for platform in _platforms():
         needed |= _PLATFORM_LIBRARIES.get(platform, {})
-    if missing := [library for library in needed if not _loads(library)]:
+    return [package for library, package in needed.items() if not _loads(library)]
+
+
+def diagnose_start(message: str) -> str:
+    """Why Qt failed with this message, and what to install."""
+    if missing := missing_packages():
         return (
-            f"Qt needs system libraries that are missing: {', '.join(missing)}. On Debian or "
-            f"Ubuntu, run: sudo apt install {' '.join(needed[each] for each in missing)}"
+            "Qt needs system libraries that are missing. On Debian or Ubuntu, run: "
+            f"sudo apt install {' '.join(missing)}"
         )
     return f"Qt cannot start. Check that the display can be reached. Qt says: {message}"
 
