@@ -56,6 +56,5 @@ def run(arguments: argparse.Namespace) -> None:
             *([findings_table(location)] if location.findings else []),
             *([comparison_table(location)] if arguments.compare else []),
             calibration_text(location),
-            *location.notes,
         ],
     )

@@ -148,7 +148,7 @@ def plan_location(
             comparisons=images if compare else (),
             loci_m=np.hstack([np.empty((2, 0)), *curves], dtype=np.float32),
             crossings_m=intersections(loci, waves, mesh).astype(np.float32),
-            notes=(*notes, *_measurement_notes(setup, burst, calibration, paths, len(after))),
+            notes=(*notes, *_measurement_notes(setup, settings, burst, calibration, paths, len(after))),
         )
 
     return Analysis(
@@ -189,7 +189,7 @@ def _wiring(layout: Layout, setup: Setup) -> Wiring:
         raise NotReady(
             "Locating needs the transducers' positions, and which of them drives and receives in "
             "each phase. Enter them in the plate editor.",
-            "signals",
+            "signals/wiring" if places else "signals/plate",
         )
     if (count := sum(map(len, wiring.values()))) > MOST_PATHS:
         raise InputError(f"Locating takes at most {MOST_PATHS:,} paths, and there are {count:,}.")
@@ -205,7 +205,9 @@ def _mesh(setup: Setup, settings: LocateSettings) -> Mesh:
     if setup.plate_size_m:
         low, high = np.zeros(2), np.array(setup.plate_size_m)
         if ((points < -0.01 * high) | (points > 1.01 * high)).any():
-            raise NotReady("A transducer lies off the plate. Correct its position.", "signals")
+            raise NotReady(
+                "A transducer lies off the plate. Correct its position.", "signals/plate"
+            )
     side_m = float((high - low).max())
     step_m = settings.mesh_step_m or side_m / _MESH_STEPS
     if not 10 <= side_m / step_m <= MOST_MESH_STEPS:
@@ -257,8 +259,6 @@ def _images(
     progress: Progress,
 ) -> tuple[PlateImage, ...]:
     estimators = list(Estimator) if compare else [settings.density]
-    if not used:
-        return tuple(imaging.blank_image(each) for each in estimators)
     images = []
     for done, estimator in enumerate(estimators):
         step = part(progress, done / 4, (done + 1) / 4)
@@ -266,8 +266,8 @@ def _images(
         images.append(imaging.probability_image(used, waves, mesh, estimator, settings, step))
     if compare:
         loci = imaging.first_loci(used, waves)
-        images.append(imaging.empirical_image(loci, waves, mesh, part(progress, 0.75, 1)))
         images.append(imaging.delay_and_sum(used, waves, mesh))
+        images.append(imaging.empirical_image(loci, waves, mesh, part(progress, 0.75, 1)))
     return tuple(images)
 
 
@@ -284,13 +284,15 @@ def _planning_notes(
 
 
 def _measurement_notes(
-    setup: Setup, burst: Burst, calibration: Calibration, paths: Sequence[PathSurvey], trials: int
+    setup: Setup, settings: LocateSettings, burst: Burst, calibration: Calibration, paths: Sequence[PathSurvey], trials: int
 ) -> Iterator[str]:
     if setup.burst is None:
         yield (
             f"The burst is not stated in full. Its spectrum suggests {burst.cycles:g} cycles at "
             f"{burst.frequency_hz / 1e3:.3g} kHz."
         )
+    if off := [each.path.name for each in paths if each.path.name in settings.paths_off]:
+        yield f"Switched off: {listed(off, 3)}."
     if faulty := [each.path.name for each in paths if each.fault]:
         yield f"Left out as faulty: {listed(faulty, 4)}."
     if partial := [each.path.name for each in paths if 0 < each.trial_count < trials]:

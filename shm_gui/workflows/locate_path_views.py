@@ -1,5 +1,7 @@
 """The evidence behind a location: the paths, their traces and densities, and the calibration."""
 
+import math
+
 import numpy as np
 
 from shm_gui.analysis.density.estimators import estimate_densities
@@ -44,31 +46,45 @@ def _status(location: Location, survey: PathSurvey) -> tuple[str, Tone]:
     return "Other echo" if survey.echoes else "No echo", Tone.PLAIN
 
 
+def clearest_path(location: Location) -> int:
+    """The path that best shows the strongest finding's echo, well apart from the direct wave."""
+    agreeing = location.findings[0].paths if location.findings else ()
+    ranks = [
+        (each.path.name in agreeing, each.echoes[0].strength * each.echoes[0].time_s)
+        if each.echoes
+        else (False, -math.inf)
+        for each in location.paths
+    ]
+    return ranks.index(max(ranks))
+
+
+def path_at(location: Location, selected: PathSurvey, x_m: float, y_m: float) -> int:
+    """The path nearest a point. Where several overlap, asking again gives the next of them."""
+    misses_m = np.array([each.path.miss_m((x_m, y_m)) for each in location.paths])
+    nearest = np.flatnonzero(misses_m <= misses_m.min() + 1e-6)
+    later = nearest[nearest > location.paths.index(selected)]
+    return int(later[0] if later.size else nearest[0])
+
+
 def trace_figure(survey: PathSurvey, settings: LocateSettings) -> Figure:
-    flight_us = survey.flight_s * 1e6
+    flight_us, magnitude_mv = survey.flight_s * 1e6, survey.magnitude * 1e3
+    # The baseline may be a hundred times the change, which is what the figure is for.
+    top = max(survey.magnitude.max(), survey.threshold.max())
+    divisor = max(round(np.abs(survey.baseline).max() / top), 1) if top else 1
+    name = f"Baseline ÷ {divisor}" if divisor > 1 else "Baseline"
     series = [
-        Series("Baseline", flight_us, survey.baseline, colour=Tone.MUTED),
-        Series("Change", flight_us, survey.change),
-        Series("Threshold", flight_us, survey.threshold, "dashed", 2),
+        Series(name, flight_us, survey.baseline * 1e3 / divisor, colour=Tone.MUTED),
+        Series("Change", flight_us, survey.change * 1e3),
+        Series("Threshold", flight_us, survey.threshold * 1e3, "dashed", 2),
     ]
     if settings.picker == Picker.MATCHED:
-        series.append(Series("Matched filter", flight_us, survey.magnitude, colour=1))
-    guides = ()
+        series.append(Series("Matched filter", flight_us, magnitude_mv, colour=1))
+    guides = tuple(Guide("", "x", each.time_s * 1e6, colour=Tone.BAD) for each in survey.echoes[:1])
     if survey.echoes:
         picks_us = survey.echoes[0].times_s * 1e6
-        heights = np.interp(picks_us, flight_us, survey.magnitude)
-        series.append(Series("Picks", picks_us, heights, "points", Tone.BAD, "plus"))
-        guides = (Guide("", "x", survey.echoes[0].time_s * 1e6, colour=Tone.BAD),)
-    # The baseline may be a hundred times the change, which is what the figure is for.
-    top = 2 * float(max(survey.magnitude.max(), np.median(survey.threshold)))
-    return Figure(
-        survey.path.name,
-        _FLIGHT_AXIS,
-        "Signal (V)",
-        tuple(series),
-        guides,
-        y_range=(-top, top) if top else None,
-    )
+        heights_mv = np.interp(picks_us, flight_us, magnitude_mv)
+        series.append(Series("Picks", picks_us, heights_mv, "points", Tone.BAD, "plus"))
+    return Figure(survey.path.name, _FLIGHT_AXIS, "Signal (mV)", tuple(series), guides)
 
 
 def density_figure(survey: PathSurvey, *, without_outliers: bool = False) -> Figure:
@@ -78,7 +94,13 @@ def density_figure(survey: PathSurvey, *, without_outliers: bool = False) -> Fig
     for colour, (estimator, name) in enumerate(ESTIMATOR_NAMES.items()):
         (density,) = estimate_densities([kept_us], estimator, survey.resolution_s * 1e6)
         series.append(
-            Series(name, density.points, density.values, "dashed" if colour else "line", colour)
+            Series(
+                name,
+                density.points[::2],
+                density.values[::2],
+                "dashed" if colour else "line",
+                colour,
+            )
         )
     series.append(Series("Trials", kept_us, np.zeros_like(kept_us), "points", Tone.PLAIN, "plus"))
     if left_out_us.size:

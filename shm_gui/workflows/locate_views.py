@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from shm_gui.analysis.location.findings import FEWEST_PAIRS, Finding
+from shm_gui.analysis.location.findings import FEWEST_PAIRS
 from shm_gui.analysis.location.imaging import PlateImage, path_image
 from shm_gui.analysis.location.survey import PathSurvey
 from shm_gui.model.geometry import transducer_name
 from shm_gui.model.presentation import Answer, Column, Figure, Image, Section, Series, Table, Tone
-from shm_gui.model.wording import counted, listed
+from shm_gui.model.wording import listed
 from shm_gui.workflows import locate_path_views as path_views
 from shm_gui.workflows.analyses import Method
 from shm_gui.workflows.locate import KIND, Location, default_locations
@@ -20,9 +20,13 @@ _VAGUE_SHARE = 0.1
 
 
 def answer(location: Location) -> Answer:
-    used, findings = location.used_paths, location.findings
-    if findings:
-        return _found(location)
+    """With the notes, since they qualify it."""
+    plain = _found(location) if location.findings else _not_found(location)
+    return replace(plain, detail=" ".join([plain.detail, *location.notes]))
+
+
+def _not_found(location: Location) -> Answer:
+    used = location.used_paths
     pairs = len({each.path.pair for each in used})
     if pairs < FEWEST_PAIRS:
         return Answer(
@@ -49,23 +53,23 @@ def answer(location: Location) -> Answer:
 
 
 def _found(location: Location) -> Answer:
-    findings, total = location.findings, len(location.used_paths)
-    places = listed(_place(each) for each in findings)
+    findings = location.findings
+    vague = any(each.radius95_m > _VAGUE_SHARE * location.mesh.diagonal_m for each in findings)
+    where = f"{'near' if vague else 'at'} {listed(_place(f.x_m, f.y_m) for f in findings)} mm"
+    headline, detail = f"Damage {where}", f"In “{location.state}”, "
+    if len(findings) > 1:
+        headline, detail = f"Damage in {len(findings)} places", f"{detail}{where}, "
     radii = listed(f"{each.radius95_m * 1e3:.0f}" for each in findings)
     agreeing = listed(len(each.paths) for each in findings)
-    vague = any(each.radius95_m > _VAGUE_SHARE * location.mesh.diagonal_m for each in findings)
-    what = "Damage" if len(findings) == 1 else counted(len(findings), "damage")
-    detail = (
-        f"In “{location.state}”, within {radii} mm with 95 % probability. "
-        f"{agreeing} of {total} paths agree."
-    )
+    detail += f"within {radii} mm with 95 % probability. "
+    detail += f"{agreeing} of {len(location.used_paths)} paths agree."
     if vague:
         detail += " Other places fit nearly as well; more transducers would tell them apart."
-    return Answer(f"{what} {'probably near' if vague else 'at'} {places} mm", detail, Tone.BAD)
+    return Answer(headline, detail, Tone.BAD)
 
 
-def _place(finding: Finding) -> str:
-    return f"({finding.x_m * 1e3:.0f}, {finding.y_m * 1e3:.0f})"
+def _place(x_m: float, y_m: float) -> str:
+    return f"({x_m * 1e3:.0f}, {y_m * 1e3:.0f})"
 
 
 def findings_table(location: Location) -> Table:
@@ -80,7 +84,8 @@ def findings_table(location: Location) -> Table:
         (number, each.x_m * 1e3, each.y_m * 1e3, each.radius95_m * 1e3, len(each.paths))
         for number, each in enumerate(location.findings, 1)
     )
-    return Table("Findings", columns, rows)
+    note = "The image has {1} × {0} nodes.".format(*location.image.values.shape)
+    return Table("Findings", columns, rows, note=note if rows else "No damage was located.")
 
 
 def comparison_table(location: Location) -> Table:
@@ -107,34 +112,38 @@ def comparison_table(location: Location) -> Table:
 
 
 def plate_figure(
-    location: Location, *, loci: bool = False, selected: PathSurvey | None = None
+    location: Location, selected: PathSurvey | None = None, *, loci: bool = False
 ) -> Figure:
-    """The fused image with its findings, and with the loci and one path if asked for."""
-    extra = []
-    if loci and location.loci_m.size:
-        extra.append(Series("Loci", *location.loci_m * 1e3, colour=Tone.MUTED))
-        extra.append(Series("Crossings", *location.crossings_m * 1e3, "points", 4, size=3))
-    if selected:
-        extra.append(_path_line(selected))
-    return _figure(location, location.image, location.state, extra)
+    """The fused image with its findings."""
+    return _figure(location, location.image, location.state, _overlays(location, selected, loci))
 
 
-def path_figure(location: Location, survey: PathSurvey) -> Figure:
+def path_figure(location: Location, selected: PathSurvey, *, loci: bool = False) -> Figure:
     """The map of one path alone."""
-    image = path_image(survey, location.waves, location.mesh, location.settings)
+    image = path_image(selected, location.waves, location.mesh, location.settings)
     image = replace(image, peak=None, findings=location.findings)
-    return _figure(location, image, survey.path.name, [_path_line(survey)])
+    return _figure(location, image, "One path's map", _overlays(location, selected, loci))
 
 
-def comparison_figure(location: Location, image: PlateImage) -> Figure:
-    """A small image, whose title and marks speak for themselves."""
-    figure = _figure(location, image, image.method, [])
+def comparison_figure(location: Location, index: int) -> Figure:
+    """A small image, marked like the large one but without its legend and labels."""
+    image = location.comparisons[index]
+    place = f": {_place(*image.peak)} mm" if image.peak else ""
+    figure = _figure(location, image, image.method + place, [])
     return replace(figure, series=tuple(replace(s, name="", labels=()) for s in figure.series))
 
 
-def _path_line(survey: PathSurvey) -> Series:
-    x_mm, y_mm = np.transpose([survey.path.actuator, survey.path.sensor]) * 1e3
-    return Series(survey.path.name, x_mm, y_mm, "dashed", 1)
+def _overlays(location: Location, selected: PathSurvey | None, loci: bool) -> list[Series]:
+    series = []
+    if loci and location.loci_m.size:
+        x_mm, y_mm = location.loci_m * 1e3
+        series.append(Series("Loci", x_mm, y_mm, colour=Tone.MUTED))
+        x_mm, y_mm = location.crossings_m * 1e3
+        series.append(Series("Crossings", x_mm, y_mm, "points", 4, size=3))
+    if selected:
+        x_mm, y_mm = np.transpose([selected.path.actuator, selected.path.sensor]) * 1e3
+        series.append(Series(selected.path.name, x_mm, y_mm, "dashed", 1))
+    return series
 
 
 def _figure(location: Location, image: PlateImage, title: str, extra: list[Series]) -> Figure:
@@ -142,7 +151,7 @@ def _figure(location: Location, image: PlateImage, title: str, extra: list[Serie
     x_mm, y_mm = np.transpose(location.transducers) * 1e3
     series = [*extra, Series("Transducers", x_mm, y_mm, "points", 1, "square", labels=names)]
     if peaks := [(each.x_m, each.y_m) for each in image.findings] or [*filter(None, [image.peak])]:
-        labels = tuple(_place(each) for each in image.findings)
+        labels = tuple(_place(each.x_m, each.y_m) for each in image.findings)
         x_mm, y_mm = np.transpose(peaks) * 1e3
         series.append(Series("Peak", x_mm, y_mm, "points", Tone.BAD, "plus", 9, labels))
     if image.findings:
@@ -154,9 +163,7 @@ def _figure(location: Location, image: PlateImage, title: str, extra: list[Serie
     # The outer nodes lie on the plate's edges, so their pixels reach half a step beyond.
     half_mm = (high_mm - low_mm) / (np.array(image.values.shape[::-1]) - 1) / 2
     x_range, y_range = map(tuple, np.transpose([low_mm - half_mm, high_mm + half_mm]).tolist())
-    picture = Image(
-        "Relative probability", image.values.astype(np.float32), x_range, y_range, (0.0, 1.0)
-    )
+    picture = Image(f"{image.quantity} (relative)", image.values, x_range, y_range, (0.0, 1.0))
     return Figure(
         title,
         "x (mm)",
@@ -170,16 +177,18 @@ def _figure(location: Location, image: PlateImage, title: str, extra: list[Serie
 
 
 def sections(location: Location) -> list[Section]:
-    parts: list[str | Table | Figure] = [*location.notes]
+    parts: list[str | Table | Figure] = []
     if location.findings:
-        heard = [each for each in location.paths if each.path.name in location.findings[0].paths]
-        clearest = max(heard, key=lambda each: each.echoes[0].strength)
+        clearest = location.paths[path_views.clearest_path(location)]
         parts += [
+            "Damage echoes the burst. How late the echo comes on one path confines the damage to "
+            "a curve, and the image is brightest where the curves of most paths meet.",
             plate_figure(location),
             findings_table(location),
             comparison_table(location),
             path_views.trace_figure(clearest, location.settings),
             path_views.density_figure(clearest),
+            path_views.normality_text(clearest),
         ]
     parts.append(path_views.calibration_text(location))
     return [Section(f"Location: {location.state}", (answer(location),), tuple(parts))]

@@ -94,7 +94,8 @@ def _cell_shares(sample: FloatArray, start: float, span: float) -> FloatArray:
 @cache
 def _decay() -> FloatArray:
     """exp(−k²π²t) by frequency and time, kept clear of denormal numbers, which are slow."""
-    return np.exp(-np.minimum(np.outer(FREQUENCIES_SQUARED, np.exp(_LOG_TIMES)), 300.0))
+    exponents = np.outer(FREQUENCIES_SQUARED, np.exp(_LOG_TIMES))
+    return np.asarray(np.exp(-np.minimum(exponents, 300.0)))
 
 
 def _plug_in(shares: FloatArray, counts: FloatArray) -> tuple[FloatArray, FloatArray]:

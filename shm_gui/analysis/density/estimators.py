@@ -37,7 +37,7 @@ class Density:
     def cumulative(self, points: FloatArray) -> FloatArray:
         """The probability of a value below each of these points."""
         below = np.cumsum(self.values) - self.values / 2
-        return np.interp(points, self.points, below / below[-1], left=0.0)
+        return np.asarray(np.interp(points, self.points, below / below[-1], left=0.0))
 
 
 def estimate_densities(

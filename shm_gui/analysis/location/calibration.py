@@ -11,7 +11,7 @@ from shm_gui.model.errors import InputError
 
 FASTEST_M_S = 13_000.0
 """No plate wave is faster. What comes sooner is electrical crosstalk from the drive."""
-NO_CANDIDATES = np.empty((3, 0))
+NO_CANDIDATES: FloatArray = np.empty((3, 0))
 _CANDIDATES = 4
 _MOST_LINES = 2000
 

@@ -15,7 +15,7 @@ from shm_gui.model.arrays import FloatArray
 from shm_gui.model.geometry import Point
 
 _MISSED = (0.25, 0.8)
-"""How often a path misses a damage's echo: if the echoes are clear, and if they are barely heard."""
+"""How often a path misses a damage's echo: when echoes are clear, and when barely heard."""
 _AGREEMENT_SIGMAS = 3.0
 _SHEAR_SHARES = (0.52, 0.64)
 """The least and greatest speed of SH0 in structural materials, as shares of that of S0."""

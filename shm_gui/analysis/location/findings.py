@@ -78,7 +78,7 @@ def find_damage(
         )
         for each in found
     )
-    return findings, np.max([each.image / each.image.max() for each in found], axis=0)
+    return findings, np.max([each.image / (each.image.max() or 1) for each in found], axis=0)
 
 
 def _best_candidate(listener: Listener, known: Sequence[Scatterer], fusion: Fusion) -> _Candidate:
@@ -89,10 +89,10 @@ def _best_candidate(listener: Listener, known: Sequence[Scatterer], fusion: Fusi
         shares = evidence.densities / (sharpest * len(evidence.paths))
         image = fuse(evidence.paths, evidence.times_s, shares, waves, mesh)
     else:
-        # The geometric mean over the pairs keeps the loci visible, which the product would not.
-        ideal = math.log1p(sharpest * listener.chance_span_s)
-        image = np.exp(scores / evidence.weights.sum() - ideal)
-    peak = mesh.peak(image)
+        # The likelihood itself would be one bright node; its logarithm also shows the evidence.
+        ideal = math.log1p(sharpest * listener.chance_span_s) * evidence.weights.sum()
+        image = np.maximum(scores, 0) / ideal
+    peak = mesh.peak(image if fusion == Fusion.SUM else scores)
     distances_m = distance_m(peak, mesh.x_m, mesh.y_m)
     mass = np.exp(np.maximum(scores - scores.max(), -60))
     nearby = distances_m < 4 * waves.cycle_length_m

@@ -26,6 +26,12 @@ class Path:
         """Shared with the path in the opposite direction, which measures the same thing."""
         return frozenset((self.actuator, self.sensor))
 
+    def miss_m(self, point: Point) -> float:
+        """How far a point is from the straight line between the two transducers."""
+        start = complex(*self.actuator)
+        along = (complex(*point) - start) / (complex(*self.sensor) - start)
+        return abs(along - min(max(along.real, 0), 1)) * self.length_m
+
 
 @dataclass(frozen=True)
 class Waves:
@@ -44,7 +50,8 @@ class Waves:
     def time_of_flight_s(self, path: Path, x_m: Coordinate, y_m: Coordinate) -> FloatArray:
         """How long after the direct wave the echo from this point reaches the sensor."""
         outward = distance_m(path.actuator, x_m, y_m) - path.length_m
-        return outward / self.incident_m_s + distance_m(path.sensor, x_m, y_m) / self.scattered_m_s
+        onward = distance_m(path.sensor, x_m, y_m)
+        return np.asarray(outward / self.incident_m_s + onward / self.scattered_m_s)
 
     def slope_s_m(self, path: Path, x_m: Coordinate, y_m: Coordinate) -> FloatArray:
         """The size of that time's gradient. A rim of radius r echoes r times this earlier."""
@@ -56,7 +63,7 @@ class Waves:
 
 
 def distance_m(point: Point, x_m: Coordinate, y_m: Coordinate) -> FloatArray:
-    return np.sqrt(np.square(x_m - point[0]) + np.square(y_m - point[1]))
+    return np.asarray(np.sqrt(np.square(x_m - point[0]) + np.square(y_m - point[1])))
 
 
 @dataclass(frozen=True)

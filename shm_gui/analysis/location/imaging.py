@@ -11,7 +11,7 @@ from shm_gui.analysis.location.findings import Finding, find_damage
 from shm_gui.analysis.location.fusion import fuse
 from shm_gui.analysis.location.geometry import Mesh, Waves
 from shm_gui.analysis.location.loci import Locus, empirical_map
-from shm_gui.analysis.location.settings import ESTIMATOR_NAMES, LocateSettings
+from shm_gui.analysis.location.settings import ESTIMATOR_NAMES, Fusion, LocateSettings
 from shm_gui.analysis.location.survey import PathSurvey
 from shm_gui.model.arrays import FloatArray
 from shm_gui.model.geometry import Point
@@ -24,6 +24,7 @@ _REFERENCE_STEPS = 200
 @dataclass(frozen=True, eq=False)
 class PlateImage:
     method: str
+    quantity: str
     values: FloatArray
     """(y, x) from 0 to 1 on nodes from edge to edge; half precision keeps saved results small."""
     peak: Point | None
@@ -39,15 +40,14 @@ def probability_image(
     settings: LocateSettings,
     progress: Progress = no_progress,
 ) -> PlateImage:
+    name = ESTIMATOR_NAMES[estimator]
+    quantity = "Probability" if settings.fusion == Fusion.SUM else "Log-likelihood"
+    if not surveys:
+        return _relative(name, quantity, np.zeros((2, 2)), mesh)
     listener = Listener(surveys, waves, mesh, estimator, _tolerance_s(waves, settings))
     findings, values = find_damage(listener, settings.fusion, progress)
     peak = (findings[0].x_m, findings[0].y_m) if findings else None
-    return PlateImage(ESTIMATOR_NAMES[estimator], values.astype(np.float16), peak, findings)
-
-
-def blank_image(estimator: Estimator) -> PlateImage:
-    """For a plate that has no usable path."""
-    return PlateImage(ESTIMATOR_NAMES[estimator], np.zeros((2, 2), np.float16), None)
+    return PlateImage(name, quantity, values.astype(np.float16), peak, findings)
 
 
 def path_image(
@@ -58,21 +58,17 @@ def path_image(
     listener = Listener([survey], waves, mesh, settings.density, _tolerance_s(waves, settings))
     evidence = listener.evidence()
     values = fuse(evidence.paths, evidence.times_s, evidence.densities, waves, mesh)
-    return _relative(survey.path.name, values, mesh)
+    return _relative(survey.path.name, "Probability", values, mesh)
 
 
 def delay_and_sum(surveys: Sequence[PathSurvey], waves: Waves, mesh: Mesh) -> PlateImage:
     """The sum of each path's whole change, read at each node's time of flight."""
     mesh = _coarse(mesh, _REFERENCE_STEPS)
-    flights_s = [each.flight_s for each in surveys]
-    span_s = min(each[0] for each in flights_s), max(each[-1] for each in flights_s)
-    times_s = np.arange(*span_s, surveys[0].step_s)
-    tables = [
-        np.interp(times_s, flight_s, each.magnitude)
-        for each, flight_s in zip(surveys, flights_s, strict=True)
-    ]
+    latest_s = 2 * mesh.diagonal_m / min(waves.incident_m_s, waves.scattered_m_s)
+    times_s = np.arange(-latest_s / 2, latest_s, waves.duration_s / 32)
+    tables = [np.interp(times_s, each.flight_s, each.magnitude) for each in surveys]
     values = fuse([each.path for each in surveys], times_s, np.array(tables), waves, mesh)
-    return _relative("Delay-and-sum", values, mesh)
+    return _relative("Delay-and-sum", "Amplitude", values, mesh)
 
 
 def empirical_image(
@@ -80,7 +76,7 @@ def empirical_image(
 ) -> PlateImage:
     mesh = _coarse(mesh, _REFERENCE_STEPS)
     values = empirical_map(loci, waves, mesh, waves.cycle_length_m / 2, progress)
-    return _relative("Distance to loci", values, mesh)
+    return _relative("Distance to loci", "Probability", values, mesh)
 
 
 def first_loci(surveys: Sequence[PathSurvey], waves: Waves) -> list[Locus]:
@@ -104,7 +100,7 @@ def _coarse(mesh: Mesh, steps: int) -> Mesh:
     return replace(mesh, step_m=max(mesh.step_m, mesh.diagonal_m / steps))
 
 
-def _relative(method: str, values: FloatArray, mesh: Mesh) -> PlateImage:
+def _relative(method: str, quantity: str, values: FloatArray, mesh: Mesh) -> PlateImage:
     if (top := values.max()) <= 0:
-        return PlateImage(method, values.astype(np.float16), None)
-    return PlateImage(method, (values / top).astype(np.float16), mesh.peak(values))
+        return PlateImage(method, quantity, values.astype(np.float16), None)
+    return PlateImage(method, quantity, (values / top).astype(np.float16), mesh.peak(values))

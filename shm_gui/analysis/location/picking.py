@@ -90,7 +90,8 @@ def pick_threshold(
 
 def _causal(flight_s: FloatArray, duration_s: float) -> BoolArray:
     """The times at which an echo can come and still be recorded whole."""
-    return (flight_s > _EARLIEST * duration_s) & (flight_s < flight_s[-1] - duration_s / 2)
+    latest_s = float(flight_s[-1]) - duration_s / 2
+    return (flight_s > _EARLIEST * duration_s) & (flight_s < latest_s)
 
 
 def _lag_s(

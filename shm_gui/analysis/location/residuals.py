@@ -148,4 +148,4 @@ def _drift(baseline: _Group, matched: MatchedFilter) -> FloatArray:
         return np.zeros(early.shape[-1])
     change = power(matched(late.mean(axis=0) - early.mean(axis=0)))
     chance = 6 * baseline.noise**2 * (1 / len(early) + 1 / len(late))
-    return np.sqrt(np.maximum(change - chance, 0))
+    return np.asarray(np.sqrt(np.maximum(change - chance, 0)))

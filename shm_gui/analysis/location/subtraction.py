@@ -37,7 +37,7 @@ def scattered(reference: Reference, aligned: Aligned, usable: BoolArray) -> Comp
     terms = [healthy, slope, healthy * position, slope * position]
     terms += [healthy * (np.arange(len(own)) == each)[:, None] for each in np.flatnonzero(own)]
     refitted = _robust_remainder(start, np.stack(terms, axis=-1), np.abs(healthy))
-    return left + (refitted - mean).astype(np.complex64)
+    return np.asarray(left + (refitted - mean), np.complex64)
 
 
 def _typical(gains: ComplexArray) -> ComplexArray:
