@@ -69,5 +69,9 @@ def main(words: Sequence[str] | None = None) -> int:
     except InputError as error:
         print("shm-gui:", *str(error).splitlines(), file=sys.stderr)
         return 2
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough; Python would complain again on flushing.
+        sys.stdout = None
+        return 0
     except KeyboardInterrupt:
         return 130

@@ -103,6 +103,8 @@ class Image:
     levels: Range | None = None
     categories: tuple[str, ...] = ()
     """If given, the values are indices into these names."""
+    tints: tuple[Colour, ...] = ()
+    """If given, each category is a pale wash of its colour, as a background for points."""
 
     def at(self, x: float, y: float) -> float | None:
         place = []

@@ -192,6 +192,7 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             x, y = detail.x[finite], self._on_left_axis(series, detail.y[finite])
         if series.style in ("points", "line and points"):
             symbol = _SYMBOLS[series.symbol]
+            image = self.figure.image if self.figure else None
             # On a map, an outline keeps a marker visible over any colour.
             outline = pg.mkPen("w" if colour.lightness() < 170 else "k")
             self._item("points", pg.ScatterPlotItem, order + 0.5).setData(
@@ -200,7 +201,7 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
                 symbol=symbol,
                 size=series.size,
                 brush=pg.mkBrush(colour),
-                pen=outline if self.figure and self.figure.image else pg.mkPen(None),
+                pen=outline if image and not image.tints else pg.mkPen(None),
                 antialias=True,
             )
         if series.style == "bars":
@@ -253,6 +254,11 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             # Spread over the same uniform map, categories differ in lightness as well as hue.
             count = len(image.categories)
             table = pg.colormap.get(_COLOUR_MAP).getLookupTable(0.1, 0.95, max(2, count))[:count]
+            if image.tints:
+                table = np.array(
+                    [self._theme.colour(each).getRgb() for each in image.tints], np.uint8
+                )
+                table[:, 3] = 55
             self._levels: Range = (-0.5, count - 0.5)
             for name, colour in zip(image.categories, table.tolist(), strict=True):
                 self._list(Entry(name, QColor(*colour)))

@@ -49,7 +49,7 @@ def _sort_key(cell: Cell) -> tuple[int, Any]:
     return (1, natural_key(cell)) if isinstance(cell, str) else (0, cell)
 
 
-class _Model(QAbstractTableModel):
+class TableModel(QAbstractTableModel):
     edited = Signal(int, int, str)
 
     def __init__(self, parent: QObject) -> None:
@@ -134,9 +134,9 @@ class TableView(QWidget):
     cell_edited = Signal(int, int, str)
     """Row, column and what was typed. The owner checks it and shows a new table."""
 
-    def __init__(self, *, many: bool = False) -> None:
+    def __init__(self, *, many: bool = False, model: type[TableModel] = TableModel) -> None:
         super().__init__()
-        self._model = _Model(self)
+        self._model = model(self)
         self._model.edited.connect(self.cell_edited, Qt.ConnectionType.QueuedConnection)
         self._quiet = False
         self._selected: list[int] = []
