@@ -1,0 +1,1 @@
+"""Natural frequencies, damping and shapes from accelerations alone."""

@@ -1,0 +1,152 @@
+"""Covariance-driven stochastic subspace identification, for many orders and segments at once.
+
+The correlations are computed once, and one decomposition and one QR factorisation serve every
+model order. Only NumPy is imported, because a command's start-up time counts.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray, IntArray
+from shm_gui.model.errors import InputError
+from shm_gui.model.progress import Progress, no_progress
+
+
+@dataclass(frozen=True, eq=False)
+class Poles:
+    """One entry for each oscillating pole of each model."""
+
+    segment: IntArray
+    order: IntArray
+    frequency_hz: FloatArray
+    damping_ratio: FloatArray
+    shape: ComplexArray
+    """(pole, channel), of arbitrary scale."""
+    strength: FloatArray
+    """The correlation between past and future that the pole carries, about 0 to 1."""
+    residue: ComplexArray
+    """Its term in the correlation along its shape; the real part is its share of the variance."""
+
+    def __len__(self) -> int:
+        return len(self.order)
+
+    def __getitem__(self, which: BoolArray | IntArray) -> Self:
+        return type(self)(*(getattr(self, each.name)[which] for each in fields(self)))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        columns = ([getattr(part, each.name) for part in parts] for each in fields(cls))
+        return cls(*map(np.concatenate, columns))
+
+
+def lagged_products(signals: FloatArray, lag_count: int) -> FloatArray:
+    """The sums over t of y(t + lag) y(t)ᵀ: (segment, channel, sample) to (segment, lag, c, c).
+
+    Short blocks are transformed once each. Their cross-spectra with themselves and with their
+    successors, summed by matrix products, hold exactly the lags up to a block's length.
+    """
+    segments, channels, samples = signals.shape
+    block = 1 << max(lag_count - 1, 31).bit_length()
+    count = -(-samples // block)
+    padded = np.zeros((segments, channels, count * block), signals.dtype)
+    padded[..., :samples] = signals
+    spectra = np.empty((segments, block + 1, channels, count), np.result_type(signals, 1j))
+    blocks = padded.reshape(segments, channels, count, block)
+    np.fft.rfft(blocks, 2 * block, out=spectra.transpose(0, 2, 3, 1))
+    earlier = spectra.conj().swapaxes(-1, -2)
+    half_turn = (-1.0) ** np.arange(block + 1)[:, None, None]
+    cross = spectra @ earlier + half_turn * (spectra[..., 1:] @ earlier[..., :-1, :])
+    return np.fft.irfft(cross, axis=1)[:, :lag_count]
+
+
+def highest_order(block_rows: int, channels: int) -> int:
+    """Beyond this, too few equations are left over to fit a model reliably."""
+    return int(0.35 * (block_rows - 1) * channels) * 2
+
+
+def check_order(order: int, block_rows: int, channels: int) -> None:
+    if order > (limit := highest_order(block_rows, channels)):
+        raise InputError(
+            f"Model order {order} is too high for this data, which allows {limit}. "
+            "Lower the order, or use longer records or more sensors."
+        )
+
+
+class Subspace:
+    """The states of a system, strongest first, from (segment, 2 × block rows, c, c) correlations.
+
+    Past and future are whitened (canonical variate weighting), so that a weak mode counts as
+    much as a strong one and each singular value is a correlation coefficient. White noise of
+    `noise_floor` times the variance is assumed, so that noise-free or repeated channels leave the
+    weighting finite; the larger it is, the less a faint mode counts.
+    """
+
+    def __init__(self, correlations: FloatArray, noise_floor: float = 1e-4) -> None:
+        segments, lag_count, self.channels, _ = correlations.shape
+        self.block_rows = lag_count // 2
+        size = self.block_rows * self.channels
+        both_ways = np.concatenate([correlations, correlations[:, :0:-1].mT], axis=1, dtype=float)
+
+        def blocks(lags: IntArray) -> FloatArray:
+            return both_ways[:, lags].swapaxes(2, 3).reshape(segments, size, size)
+
+        lags = np.subtract.outer(np.arange(self.block_rows), np.arange(self.block_rows))
+        covariance = blocks(lags)
+        diagonal = np.einsum("sii->si", covariance)
+        diagonal += noise_floor * diagonal.mean(axis=1, keepdims=True)
+        self._colour = np.linalg.cholesky(covariance)
+        whiten = np.linalg.inv(self._colour)
+        future = whiten @ blocks(self.block_rows + lags)
+        # With the past in order of time, it has the same covariance as the future.
+        weighted = future @ whiten.mT
+        squares, vectors = np.linalg.eigh(weighted @ weighted.mT)
+        self.canonical_correlations: FloatArray = np.sqrt(np.abs(squares[:, ::-1]))
+        self._states = vectors[..., ::-1]
+        self._next_outputs = future[..., -self.channels :]
+
+    def poles(
+        self, sample_rate_hz: float, orders: Sequence[int], progress: Progress = no_progress
+    ) -> Poles:
+        """The poles of each order's model."""
+        channels = self.channels
+        check_order(max(orders), self.block_rows, channels)
+        states = np.ascontiguousarray(self._states[..., : max(orders)])
+        observability, drive = self._colour @ states, states.mT @ self._next_outputs
+        # The leading corner of a triangle's inverse is the inverse of its leading corner, so the
+        # least-squares shift of every order comes from this one factorisation.
+        q, r = np.linalg.qr(observability[:, :-channels])
+        transitions = np.linalg.inv(r), q.mT @ observability[:, channels:]
+
+        found = []
+        for order in orders:
+            progress((order / max(orders)) ** 3)
+            values, vectors = np.linalg.eig(np.matmul(*(m[:, :order, :order] for m in transitions)))
+            segment, index = np.nonzero(values.imag > 0)
+            pole = values[segment, index].astype(complex)
+            exponent = np.log(pole) * sample_rate_hz
+            shape = (observability[:, :channels, :order] @ vectors)[segment, :, index]
+            modal = np.linalg.inv(vectors)
+            weights = modal[segment, index] * self.canonical_correlations[segment, :order]
+            participation = (modal @ drive[:, :order])[segment, index] / pole[:, None]
+            found.append(
+                Poles(
+                    segment,
+                    np.full(len(segment), order),
+                    np.abs(exponent) / (2 * np.pi),
+                    -exponent.real / np.abs(exponent),
+                    shape.astype(complex),
+                    np.linalg.norm(weights, axis=-1),
+                    2 * (shape * participation).sum(axis=-1),
+                )
+            )
+        return Poles.joined(found)
+
+
+def shape_agreement(first: ComplexArray, second: ComplexArray) -> FloatArray:
+    """The modal assurance criterion of every pair of rows: 1 for alike, 0 for orthogonal."""
+    first, second = (each / np.linalg.norm(each, axis=1, keepdims=True) for each in (first, second))
+    agreement: FloatArray = np.abs(first @ second.conj().T) ** 2
+    return agreement
