@@ -68,6 +68,8 @@ def main(words: list[str]) -> None:
     if task == "open":
         run(python, ROOT / "main.py", *rest, folder=None)
     elif task == "test":
+        # The tests run in a process a core, so more threads would only get in each other's way.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         run(python, "-m", "pytest", "--numprocesses=2", *rest)
     elif task == "check":
         run(programs / "ruff", "check")

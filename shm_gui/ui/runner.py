@@ -66,6 +66,7 @@ class Runner(QObject, Generic[T]):
         self._key: object = None
         self._job: Job | None = None
         self._remedy = ""
+        self._postponed = True
         self._notice = QTimer(self, singleShot=True, interval=_NOTICE_DELAY_MS)
         self._notice.timeout.connect(self._say_out_of_date)
         self._shown = QTimer(self, singleShot=True, interval=0)
@@ -75,12 +76,14 @@ class Runner(QObject, Generic[T]):
         document.closing.connect(self._close)
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Show:
+        if self._postponed and event.type() in (QEvent.Type.Show, QEvent.Type.Paint):
             self._shown.start()
         return False
 
     def update(self) -> None:
-        if not self._owner.isVisible() or not self._panels:
+        # Qt counts a dock behind another tab as visible, but gives it no region to paint.
+        self._postponed = self._owner.visibleRegion().isEmpty()
+        if self._postponed or not self._panels:
             return
         try:
             task = self._plan(self._document.contents)

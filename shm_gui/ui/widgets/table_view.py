@@ -163,7 +163,7 @@ class TableView(QWidget):
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         view.setSortingEnabled(True)
-        header.sortIndicatorChanged.connect(self._reselect)
+        self._model.modelReset.connect(self._reselect)
         view.selectionModel().selectionChanged.connect(self._selection_changed)
         view.clicked.connect(self._activated)
         view.activated.connect(self._activated)
@@ -195,7 +195,6 @@ class TableView(QWidget):
         self.note.setVisible(bool(table.note))
         self._widths = []
         self._fit_columns()
-        self._reselect()
         self.view.verticalScrollBar().setValue(scrolled)
 
     def select_rows(self, rows: Iterable[int]) -> None:
