@@ -29,7 +29,7 @@ _MOST_REFLECTIONS = 14
 _LOSS_FACTOR = 0.01
 _MODULUS_CHANGE_PER_C = -4.5e-4
 _GAIN_CHANGE_PER_C = 2e-3
-_WEAKEST_DRIVE = 1e-4
+_WEAKEST_DRIVE = 5e-4
 """Frequencies that the drive holds less of than this, against its peak, are left out."""
 _FADE = 0.25
 """Waves due after the record ends fade out over this fraction of it, instead of wrapping round."""
@@ -159,9 +159,12 @@ class _Wave:
         distance = distance_m.astype(np.float32)[:, None]
         late = np.clip((distance / self._reach_m.astype(np.float32) - 1) / _FADE, 0, 1)
         height = np.exp(-distance * self._decay_per_m.astype(np.float32))
-        height *= (1 - late * late * (3 - 2 * late)) * strength.astype(np.float32)[:, None]
+        height *= 1 - late * late * (3 - 2 * late)
         phase = distance * self.wavenumber.astype(np.float32)
-        rays: ComplexArray = (height * np.cos(phase)).sum(0) - 1j * (height * np.sin(phase)).sum(0)
+        weight = strength.astype(np.float32)
+        rays: ComplexArray = weight @ (height * np.cos(phase)) - 1j * (
+            weight @ (height * np.sin(phase))
+        )
         return rays
 
 

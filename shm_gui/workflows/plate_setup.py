@@ -85,7 +85,8 @@ def dispersion_figure(setup: Setup) -> Figure | None:
     series = []
     for colour, mode in enumerate(Mode):
         speeds = wave_speeds(mode, setup.material, setup.thickness_m, frequency_hz)
-        series.append(Series(f"{mode} group", frequency_hz / 1e3, speeds.group_m_s, "line", colour))
+        name = str(mode) if mode == Mode.SH0 else f"{mode} group"
+        series.append(Series(name, frequency_hz / 1e3, speeds.group_m_s, "line", colour))
         if mode != Mode.SH0:
             series.append(
                 Series(f"{mode} phase", frequency_hz / 1e3, speeds.phase_m_s, "dashed", colour)
@@ -93,11 +94,11 @@ def dispersion_figure(setup: Setup) -> Figure | None:
     guides = [Guide("Higher modes", "x", cutoff_hz / 1e3, top_hz / 1e3)]
     if setup.burst_frequency_hz:
         burst_khz = setup.burst_frequency_hz / 1e3
-        guides.append(Guide("Burst", "x", burst_khz, colour=Tone.DOUBT))
+        guides.append(Guide("Burst", "x", burst_khz, colour=Tone.PLAIN))
         if setup.burst_cycles:
             # A Hann burst has half its peak amplitude this far to either side.
             side_khz = burst_khz / max(setup.burst_cycles, 1)
-            guides.append(Guide("", "x", burst_khz - side_khz, burst_khz + side_khz, Tone.DOUBT))
+            guides.append(Guide("", "x", burst_khz - side_khz, burst_khz + side_khz, 5))
     title = f"{setup.material.name}, {setup.thickness_m * 1e3:g} mm"
     return Figure(title, "Frequency (kHz)", "Speed (m/s)", tuple(series), tuple(guides))
 

@@ -44,6 +44,10 @@ class TrialQuality:
     faulty_channel: tuple[int, int] | None = None
     """The phase and channel of the first finding."""
 
+    @property
+    def summary(self) -> str:
+        return "; ".join(("Excluded", *self.findings) if self.trial.excluded else self.findings)
+
 
 @dataclass(frozen=True, eq=False)
 class Quality:
@@ -178,8 +182,8 @@ def quality_answer(quality: Quality) -> Answer:
             Tone.DOUBT,
         )
     return Answer(
-        f"No faults in {counted(used, 'trial')}",
-        f"None is over range, clipped, constant, unusually noisy or a copy.{left_out}",
+        f"{counted(used, 'trial')} recorded well",
+        f"None is over range, clipped, constant, noisy or a copy.{left_out}",
         Tone.GOOD,
     )
 
@@ -188,15 +192,13 @@ def quality_table(quality: Quality) -> Table:
     columns = (
         Column("Trial"),
         Column("State"),
-        Column("Used", tip="Excluded trials stay in the campaign, but no analysis uses them."),
         Column("S/N (dB)", ".0f", "Each trace's rms over its noise floor; the median of these."),
         Column("Findings"),
     )
     rows, tones = [], []
     for each in quality.trials:
         trial = each.trial
-        used = "Yes" if trial.usable else "No"
-        rows.append((trial.id, trial.state, used, each.snr_db, "; ".join(each.findings) or None))
+        rows.append((trial.id, trial.state, each.snr_db, each.summary))
         tone = Tone.DOUBT if each.findings else Tone.PLAIN
         tones.append(tone if trial.usable else Tone.MUTED)
     return Table("Trial quality", columns, tuple(rows), tuple(tones))

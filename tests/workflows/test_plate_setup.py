@@ -66,7 +66,7 @@ def test_the_curves_pass_through_the_table_at_the_marked_burst():
     assert {guide.name: guide.value for guide in figure.guides}["Burst"] == 300
     curves = {each.name: each for each in figure.series}
     for mode, group_m_s, phase_m_s, wavelength_mm in table.rows:
-        curve = curves[f"{mode} group"]
+        curve = curves[mode if mode == "SH0" else f"{mode} group"]
         assert np.interp(300, curve.x, curve.y) == pytest.approx(group_m_s, rel=1e-4)
         assert wavelength_mm == pytest.approx(phase_m_s / 300)
     assert dispersion_figure(Setup()) is burst_speeds_table(Setup()) is None

@@ -10,7 +10,8 @@ from shm_gui.model.presentation import Tone
 from shm_gui.storage.campaign import Campaign, Shot
 from shm_gui.workflows import signals_wiring as wiring
 from shm_gui.workflows.opening import open_data
-from shm_gui.workflows.signals import Against, Browse, View, browse
+from shm_gui.workflows.signals import Against, Browse, browse
+from shm_gui.workflows.signals_figure import View
 from shm_gui.workflows.signals_quality import (
     check_quality,
     quality_answer,
@@ -152,7 +153,7 @@ def test_each_fault_is_named_with_its_path(campaign):
 
     campaign.exclude(judged.flagged)
     assert quality_answer(judge(campaign)).tone == Tone.GOOD
-    assert [row[2] for row in quality_table(judge(campaign)).rows] == ["Yes"] * 20 + ["No"] * 6
+    assert quality_table(judge(campaign)).rows[24][-1] == "Excluded; Copy of trial 5"
 
 
 def test_a_copy_counts_as_the_original_once_that_is_excluded(campaign):

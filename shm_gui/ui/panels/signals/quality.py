@@ -10,7 +10,7 @@ from shm_gui.model.layout import Kind
 from shm_gui.ui.document import Document
 from shm_gui.ui.runner import Runner, Task
 from shm_gui.ui.widgets.banners import AnswerView
-from shm_gui.ui.widgets.basics import button, row
+from shm_gui.ui.widgets.basics import button, label, row
 from shm_gui.ui.widgets.panel import Panel
 from shm_gui.ui.widgets.table_view import TableView
 from shm_gui.workflows.signals_quality import Quality, check_quality, quality_answer, quality_table
@@ -26,6 +26,8 @@ class QualityPanel(Panel):
         self._quality = Quality()
         self.answer = AnswerView()
         self.table = TableView(many=True)
+        self.findings = label(wrap=True)
+        self.findings.setMinimumWidth(60)
         self.select_flagged = button(
             "Select flagged", self._select_flagged, tip="Every trial in use that has a finding"
         )
@@ -37,7 +39,7 @@ class QualityPanel(Panel):
         )
         self.include = button("Include", partial(document.requested.emit, "include"))
         buttons = row(self.select_flagged, None, self.exclude, self.include)
-        self.set_content(self.answer, (self.table, 1), buttons)
+        self.set_content(self.answer, (self.table, 1), self.findings, buttons)
         self.runner = Runner(self, document, "Checking trials", self._plan, self._show, [self])
         self.table.selection_changed.connect(self._rows_selected)
         self.table.row_chosen.connect(self._row_chosen)
@@ -62,9 +64,11 @@ class QualityPanel(Panel):
     def _follow_selection(self) -> None:
         selection, writable = self._document.selection, not self._document.campaign.read_only
         chosen = {trial.id for trial in selection}
-        self.table.select_rows(
-            at for at, each in enumerate(self._quality.trials) if each.trial.id in chosen
-        )
+        rows = [at for at, each in enumerate(self._quality.trials) if each.trial.id in chosen]
+        self.table.select_rows(rows)
+        # In full, since the table's last column is too narrow for a list of paths.
+        self.findings.setText(self._quality.trials[rows[0]].summary if len(rows) == 1 else "")
+        self.findings.setVisible(bool(self.findings.text()))
         self.exclude.setEnabled(writable and any(not trial.excluded for trial in selection))
         self.include.setEnabled(writable and any(trial.excluded for trial in selection))
 

@@ -23,7 +23,7 @@ from shm_gui.workflows.plate_setup import (
     transducer_table,
 )
 
-_HANDLE_PIXELS = 18
+_HANDLE_PIXELS = 13
 _ABOVE_THE_FIGURE = 2000
 _USUAL_COUNT = 4
 

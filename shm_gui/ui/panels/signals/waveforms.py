@@ -16,7 +16,9 @@ from shm_gui.ui.plots.figure_view import FigureView
 from shm_gui.ui.runner import Runner, Task
 from shm_gui.ui.widgets.basics import Chooser, label, row, tooltip
 from shm_gui.ui.widgets.panel import Panel
-from shm_gui.workflows.signals import Against, Browse, Browsed, View, browse
+from shm_gui.workflows.baselines import active_baseline
+from shm_gui.workflows.signals import Against, Browse, Browsed, browse
+from shm_gui.workflows.signals_figure import View
 
 _STACKED, _OVERLAID = "stacked", "overlaid"
 
@@ -31,6 +33,7 @@ class WaveformPanel(Panel):
     def __init__(self, document: Document) -> None:
         super().__init__("waveforms", "Waveforms")
         self._document = document
+        self._wanted: tuple[int, int] | None = None
         self.phase = Chooser("Phase")
         self.channel = Chooser("Channel")
         self.view = Chooser("View", [(each, each.value) for each in View])
@@ -56,10 +59,7 @@ class WaveformPanel(Panel):
         document.selection_changed.connect(self.runner.update)
 
     def show_channel(self, phase: int, channel: int) -> None:
-        self.runner.update()
-        self.phase.choose(phase)
-        self.runner.update()
-        self.channel.choose(channel)
+        self._wanted = (phase, channel)
         self.runner.update()
 
     def _plan(self, contents: Contents) -> Task[Browsed]:
@@ -81,8 +81,8 @@ class WaveformPanel(Panel):
             self.against.value if layout.kind == Kind.GUIDED else Against.NOTHING,
             stacked=channel == _STACKED,
         )
-        baseline = contents.active_baseline if request.against != Against.NOTHING else None
-        members = contents.baseline_trials(baseline) if baseline else ()
+        alone = request.against == Against.NOTHING
+        members = () if alone else contents.baseline_trials(active_baseline(contents))
         return Task((request, members), partial(_browse, contents, request))
 
     def _offer(self, layout: Layout) -> None:
@@ -93,6 +93,8 @@ class WaveformPanel(Panel):
                 for at in range(len(layout.phases))
             ]
         )
+        if self._wanted:
+            self.phase.choose(self._wanted[0])
         channels = layout.phases[self.phase.value].channels
         choices: list[tuple[object, str]] = [
             (
@@ -106,6 +108,9 @@ class WaveformPanel(Panel):
         if len(layout.phases[self.phase.value].sensors) > 1:
             choices[:0] = [(_STACKED, "All, stacked"), (_OVERLAID, "All, overlaid")]
         self.channel.set_choices(choices)
+        if self._wanted:
+            self.channel.choose(self._wanted[1])
+        self._wanted = None
         self.phase.setVisible(len(layout.phases) > 1)
         self.view.setVisible(layout.kind != Kind.FEATURES)
         self.against.setVisible(layout.kind == Kind.GUIDED)
