@@ -11,10 +11,12 @@ from functools import cached_property
 import numpy as np
 from scipy import fft
 
-from shm_gui.model.arrays import ComplexArray, FloatArray
+from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray, IntArray
 from shm_gui.model.errors import InputError
 
 FEWEST_SAMPLES = 32
+OVER_RANGE = 1e15
+"""No sensor reads this much; SCPI instruments report a reading out of range as 9.9e37."""
 ANY_FREQUENCY = (0.0, np.inf)
 
 _TRIALS_FOR_BAND = 16
@@ -32,7 +34,7 @@ class Spectra:
     noise: FloatArray
     """The energy of the noise within it, judged from the frequencies on either side."""
     harmonic: ComplexArray
-    """(..., point): about three times the carrier; zero if the sample rate leaves no room."""
+    """(..., point): about three times the carrier; zero where that falls within the band."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +89,7 @@ class Band:
         return _ramp(np.minimum(position, 1 - position) / self.fade_length)
 
     def spectra(self, traces: FloatArray) -> Spectra:
-        """Of (..., sample) traces. A trace that is not finite gives zeros."""
+        """Of (..., sample) traces. A trace that is over range gives zeros."""
         whole = _spectra(traces, self._sample_fade)
         waves = whole[..., self.first : self.first + self.points] * self.response
         beside = power(whole[..., self._noise_bins])
@@ -95,11 +97,9 @@ class Band:
         if beside.size:
             # The median of an exponential variable is ln 2 of its mean.
             noise = np.median(beside, axis=-1) * float(np.sum(self.response**2) / np.log(2))
-        first = self.harmonic_bin - self.points // 2
-        harmonic = whole[..., max(first, 0) : first + self.points].copy()
-        if first < self.first + self.points or harmonic.shape != waves.shape:
-            harmonic = np.zeros_like(waves)
-        return Spectra(waves, noise, harmonic)
+        folded, mirrored, clear = self._harmonic_bins
+        harmonic = whole[..., folded] * clear
+        return Spectra(waves, noise, np.where(mirrored, harmonic.conj(), harmonic))
 
     def envelopes(self, spectra: ComplexArray, oversampling: int = 1) -> ComplexArray:
         """Complex envelopes about the band's middle bin."""
@@ -121,6 +121,13 @@ class Band:
     @cached_property
     def _sample_fade(self) -> FloatArray:
         return self.fade(np.arange(self.sample_count, dtype=np.float32) / self.sample_count)
+
+    @cached_property
+    def _harmonic_bins(self) -> tuple[IntArray, BoolArray, BoolArray]:
+        """Where sampling folds each one to, whether it is then mirrored, and clear of the band."""
+        bins = (self.harmonic_bin - self.points // 2 + np.arange(self.points)) % self.sample_count
+        folded = np.minimum(bins, self.sample_count - bins)
+        return folded, folded < bins, (folded < self.first) | (folded >= self.first + self.points)
 
     @cached_property
     def _noise_bins(self) -> list[int]:
@@ -185,6 +192,6 @@ def _spectra(traces: FloatArray, window: FloatArray) -> ComplexArray:
     with np.errstate(invalid="ignore", over="ignore"):
         offset = traces.mean(axis=-1, keepdims=True)
         centred = (traces - offset).astype(np.float32, copy=False)
-    centred[~np.isfinite(offset[..., 0])] = 0
+    centred[~(np.abs(offset[..., 0]) < OVER_RANGE)] = 0
     centred *= window / traces.shape[-1]
     return np.asarray(fft.rfft(centred, overwrite_x=True))

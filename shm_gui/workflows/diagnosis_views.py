@@ -8,6 +8,14 @@ from shm_gui.workflows import verdict_views, welch_views
 from shm_gui.workflows.analyses import Method
 from shm_gui.workflows.diagnosis import KIND, Diagnosis, plan_diagnosis
 
+_INTRODUCTION = (
+    "Each state's signals are compared with those of the healthy baseline, after differences of "
+    "gain, timing and temperature are taken out. What remains is the change. It is given as a "
+    "multiple of the healthy limit, which comes from the baseline's own variation: above 1 means "
+    "damage, unless a faulty measurement or an unfamiliar temperature makes the verdict "
+    "inconclusive."
+)
+
 
 def state_table(diagnosis: Diagnosis) -> Table:
     """A row for each of the diagnosis's states."""
@@ -19,7 +27,7 @@ def state_table(diagnosis: Diagnosis) -> Table:
             verdict_views.CHANGE,
             Column("Trials"),
             Column("Known as", tip="What you marked the state as. It never changes a result."),
-            Column("Welch tests rejecting", tip="Evidence only: some reject by chance."),
+            Column("Welch tests\nrejecting", tip="Evidence only: some reject by chance."),
         ),
         tuple(
             (
@@ -54,7 +62,7 @@ def summary(diagnosis: Diagnosis) -> Answer:
 
 
 def _verdict_section(diagnosis: Diagnosis) -> Section:
-    parts: list[str | Table | Figure] = [state_table(diagnosis)]
+    parts: list[str | Table | Figure] = [_INTRODUCTION, state_table(diagnosis)]
     if len(diagnosis.verdicts.trial_ids):
         parts.append(verdict_views.history_figure(diagnosis))
     for state in diagnosis.states:

@@ -137,8 +137,8 @@ def path_figure(diagnosis: Diagnosis, state: StateDiagnosis, path: int) -> Figur
         f"{diagnosis.verdicts.path_names[path]}: {state.name}",
         "Time (µs)",
         "Change (× limit)",
-        (Series(state.name, (edges_us[1:] + edges_us[:-1]) / 2, profile),),
-        (Guide("Limit of the trace's rms", "y", 1.0, colour=Tone.BAD),),
+        (Series("", (edges_us[1:] + edges_us[:-1]) / 2, profile),),
+        (Guide("Healthy limit", "y", 1.0, colour=Tone.BAD),),
         y_range=(0.0, 1.1 * max(2.0, float(profile.max()))),
     )
 
@@ -180,7 +180,10 @@ def history_figure(diagnosis: Diagnosis) -> Figure:
     for verdict, tone in TONES.items():
         middles, sizes = np.reshape(
             [
-                (np.median(state.trial_ids), max(state.verdict.change, _LEAST_PLOTTED))
+                (
+                    state.trial_ids[len(state.trial_ids) // 2],
+                    max(state.verdict.change, _LEAST_PLOTTED),
+                )
                 for state in diagnosis.states
                 if state.verdict.verdict == verdict and state.verdict.change is not None
             ],
@@ -190,7 +193,7 @@ def history_figure(diagnosis: Diagnosis) -> Figure:
         series.append(Series(name, middles, sizes, "points", tone, _SYMBOLS[verdict], 11))
     plotted = np.concatenate([[0.5, 1.5], *(each.y for each in series)])
     trials, degrees = np.reshape(diagnosis.temperatures_c, (-1, 2)).T
-    series.append(Series("Temperature", trials, degrees, "dashed", 1, right_axis=True))
+    series.append(Series("Temperature", trials, degrees, "line", 3, right_axis=True))
     return Figure(
         "History of the change",
         "Trial",

@@ -84,6 +84,8 @@ def times(change: float) -> str:
 
 def shortage(found: Shortage, trial_count: int) -> str:
     needed = counted(LEAST_TRIALS - found.good_trials, "more trial")
+    if not found.good_trials:
+        return f"The baseline needs {needed}: none of its own shows waves that repeat."
     if found.good_trials == trial_count:
         held = counted(trial_count, "trial")
     elif found.good_trials == found.distinct_trials:
@@ -145,8 +147,9 @@ def reason(
             "be hidden: find the source of the noise, or record more trials",
         }[judgement.ground]
     ]
-    if not judgement.judged.all():
-        clauses.append(f"{paths.group(~judgement.judged)} could not be judged")
+    why = np.array(conditions(model, judgement))
+    for each in np.unique(why[~judgement.judged]):
+        clauses.append(f"{paths.group(why == each)} could not be judged ({each})")
     if step > 1:
         clauses.append(f"one trial in {step} of this large state was used")
     first = {each.trial_id: each for each in reversed(reported)}
@@ -174,5 +177,5 @@ def _baseline_fault(paths: Paths, model: HealthyModel) -> str:
     needed = counted(LEAST_TRIALS - int(model.good_trials[lacking].min()), "more trial")
     return (
         f"The baseline needs {needed} without its fault: {_FAULTS[kind][0]} on "
-        f"{paths.group(lacking)}."
+        f"{paths.group(lacking)}; to go on regardless, set “Judge without faulty paths”."
     )

@@ -226,7 +226,9 @@ class Judge:
 
 
 def _columns(profile: FloatArray) -> FloatArray:
-    """The highest value in each column of the map, so that a brief scatter is not lost."""
+    """On the map's columns. Where points outnumber them, the highest keeps a brief scatter."""
     points = profile.shape[1]
-    starts = (np.arange(_PROFILE_COLUMNS) + 0.5) * points / _PROFILE_COLUMNS + 0.5
-    return np.maximum.reduceat(profile, np.minimum(starts.astype(int), points - 1), axis=1)
+    edges = np.arange(_PROFILE_COLUMNS) * points / _PROFILE_COLUMNS
+    if points > _PROFILE_COLUMNS:
+        return np.maximum.reduceat(profile, edges.astype(int), axis=1)
+    return np.array([np.interp(edges + edges[1] / 2, np.arange(points), row) for row in profile])

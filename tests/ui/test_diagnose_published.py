@@ -14,6 +14,7 @@ def test_a_dropped_pipe_campaign_gives_tables_rates_and_roc(user, shared_data):
     assert [row[:2] for row in diagnose.tests.table.rows] == [
         (phase, score) for phase in (1, 2) for score in (1, 2, 3)
     ]
+    user.click_tab("Welch tests")
     user.click_row(diagnose.tests, 4)
     assert user.clicks <= 5
     assert "phase 2, score 2" in diagnose.scores.figure.title.lower()

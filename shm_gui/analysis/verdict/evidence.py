@@ -13,12 +13,14 @@ from shm_gui.analysis.verdict.robust import typical
 from shm_gui.analysis.verdict.variation import Split, mean_square
 from shm_gui.model.arrays import BoolArray, FloatArray, IntArray
 
-LIKELY_REMAINDER = 0.06
-WORST_REMAINDER = 0.35
+_LIKELY_REMAINDER = 0.06
+_WORST_REMAINDER = 0.35
 """Of the change that a stretch removes, the share that it leaves: as a rule, and at worst.
 
 A plate with one kind of wave leaves about 1 %, and a pipe whose modes respond differently 20 %.
 """
+_MOST_CALLED_HEALTHY = 0.1
+"""Of the waves' amplitude. However large the stretch, more than this is at best inconclusive."""
 _SPILL = 0.01
 """The share of the remainder that falls between the waves, or comes from beyond the record."""
 _NOISE_FACTOR = 2.0
@@ -117,10 +119,10 @@ def _ratios(
     added_noise = np.maximum(noise_in_mean - model.limits(1).usual_q[paths] / limits.size, 0)
     # The components were estimated in noise, so a long move along one leaks into Q.
     leak = baseline.fitted_q * np.minimum(t2, t2_limit) / np.maximum(model.good_trials[paths], 1)
-    left_by_delay, removed_by_stretch = _remainders(baseline, novelty)
+    left_by_delay, likely, worst = _remainders(baseline, novelty)
     limit = (usual_limit + _NOISE_FACTOR * (added_noise + leak))[..., None] + left_by_delay
-    profile = energy / (limit + LIKELY_REMAINDER**2 * removed_by_stretch)
-    worst = limit + WORST_REMAINDER**2 * removed_by_stretch
+    profile = energy / (limit + likely)
+    worst = limit + worst
     blindness = np.broadcast_to(1 + _NOISE_FACTOR * added_noise / usual_limit, t2.shape)
     # A move along the components that would be harmless even outside them is harmless.
     within = np.sum((scores * baseline.variation.spread) ** 2, axis=-1) / worst.sum(axis=-1)
@@ -133,10 +135,10 @@ def _ratios(
     return ratios, profile
 
 
-def _remainders(baseline: PhaseBaseline, novelty: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """(group, sensor, point): the power that a new delay leaves, and that a new stretch removes.
+def _remainders(baseline: PhaseBaseline, novelty: FloatArray) -> tuple[FloatArray, ...]:
+    """(group, sensor, point): power left by a new delay, and by a stretch (likely, and worst).
 
-    Both lie where the waves are, so a scatter that arrives between them stays in plain view.
+    They lie where the waves are, so a scatter that arrives between them stays in plain view.
     """
     band = baseline.reference.band
     _, delay_s, stretch = novelty.T[..., None, None]
@@ -147,9 +149,11 @@ def _remainders(baseline: PhaseBaseline, novelty: FloatArray) -> tuple[FloatArra
     left += baseline.unevenness * _END_REMAINDER**2
     time_s = band.start_time_s + band.position * band.duration_s
     radians_a_second = 2 * np.pi * band.carrier_hz
+    moved_rad = np.abs(radians_a_second * time_s * stretch)
     return (
         left * np.minimum(radians_a_second * delay_s / 2, 1) ** 2,
-        waves * (radians_a_second * time_s * stretch) ** 2,
+        waves * np.minimum(_LIKELY_REMAINDER * moved_rad, _MOST_CALLED_HEALTHY) ** 2,
+        waves * (_WORST_REMAINDER * moved_rad) ** 2,
     )
 
 

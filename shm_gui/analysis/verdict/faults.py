@@ -14,10 +14,11 @@ from shm_gui.analysis.baseband import Band, Spectra, power
 from shm_gui.analysis.compensation import Compensation, Reference, align, residuals
 from shm_gui.analysis.verdict.readings import CLIPPED_PILE_UP, Readings
 from shm_gui.analysis.verdict.robust import typical
+from shm_gui.analysis.verdict.variation import mean_square
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray, IntArray
 
-LATE_CYCLES = 2.0
-"""A smaller delay is jitter, and is compensated."""
+_LATE_CYCLES = (1.0, 2.0)
+"""A delay under a twentieth of the record, held between these, is jitter and is compensated."""
 _DEAD_GAIN = 0.1
 _SATURATED = 0.01
 _LOCKED = 0.35
@@ -125,52 +126,56 @@ def find_faults(
     reference: Reference, norms: Norms, all_shapes: FloatArray, measured: Measured
 ) -> IntArray:
     """(trial, sensor): the `Fault` of each trace. `all_shapes` has a row for every path."""
-    readings, compensation, band = measured.readings, measured.compensation, reference.band
-    unlike = (measured.misfit > (1 + norms.misfit) / 2) & (compensation.gain < 0.75)
-    only_noise = (measured.misfit > 0.5 + 0.5 * norms.misfit) & (
-        measured.energy < 3 * measured.noise
-    )
-    dead = readings.constant | (measured.energy < _DEAD_GAIN**2) | only_noise
-    dead &= ~readings.over_range
-
+    readings, misfit = measured.readings, measured.misfit
+    several = misfit.shape[1] > 1
+    unlike = misfit > (1 + norms.misfit) / 2
+    only_noise = unlike & (measured.energy < 3 * measured.noise)
+    dead = (
+        readings.constant | (measured.energy < _DEAD_GAIN**2) | only_noise
+    ) & ~readings.over_range
     clipped = readings.pile_up >= np.maximum(CLIPPED_PILE_UP, 2 * norms.pile_up)
     clipped |= measured.saturation > _SATURATED + 2 * norms.saturation
 
-    likeness = measured.shape @ all_shapes.T
-    own = np.vecdot(measured.shape, norms.shape)
-    changed = power(measured.residual).mean(axis=-1) > 2 * norms.misfit + 1e-4
-    swapped = (1 - likeness.max(axis=-1) < _FAR_BETTER * (1 - own)) & (own < 1 - 1e-5)
+    # Severe damage can fit best at a wrong delay or sign, but it fits badly, or adds energy.
+    recognised = norms.misfit + np.where(measured.energy < 2, 0.3, 0.03)
+    late = _late(reference, measured.compensation) & (misfit < recognised)
+    far = measured.moved_misfit - norms.misfit < _FAR_BETTER * (misfit - norms.misfit)
+    mistimed = late | (far & (misfit > 2 * norms.misfit) & (measured.moved_misfit < recognised))
 
-    # One wave packet cannot tell a delay from a stretch, so the record's middle must be late too.
-    centre_s = band.start_time_s + reference.centre * band.duration_s
-    middle_s = compensation.delay_s + compensation.stretch * centre_s
-    late_cycles = np.minimum(np.abs(compensation.delay_s), np.abs(middle_s)) * band.carrier_hz
-    late = late_cycles > np.clip(0.05 * band.cycles, LATE_CYCLES / 2, LATE_CYCLES)
-    # Severe damage can fit best at a wrong delay, but it then fits badly.
-    recognised = measured.misfit < 0.3 + norms.misfit
-    far = measured.moved_misfit - norms.misfit < _FAR_BETTER * (measured.misfit - norms.misfit)
-    far &= measured.misfit > 2 * norms.misfit
-    mistimed = (late & recognised) | far
-    swapped &= changed | late | unlike
+    # The outlines of a symmetric plate's paths are alike, so noise alone may favour another's.
+    changed = late | (mean_square(measured.residual) > 2 * norms.misfit + 1e-4)
+    own = 1 - np.vecdot(measured.shape, norms.shape)
+    best = 1 - np.max(measured.shape @ all_shapes.T, axis=-1)
+    swapped = changed & (best < _FAR_BETTER * own) & (own > 1e-5)
     # Moved in time, some traces come to look like other paths.
     swapped &= swapped.sum(axis=1, keepdims=True) >= mistimed.sum(axis=1, keepdims=True)
 
-    turn = compensation.carrier_phase_rad[:, None] - norms.carrier_phase_rad
-    nearby = np.abs((turn + np.pi) % (2 * np.pi) - np.pi) < _INVERTED_RAD
-    several = dead.shape[1] > 1
     # A crack can make one path unrecognisable, but it spares the others and the path's outline.
-    foreign = unlike & (unlike.mean(axis=1, keepdims=True) > 0.5) & (several | (own < 0.8))
+    foreign = unlike & (measured.compensation.gain < 0.75)
+    foreign &= (foreign.mean(axis=1, keepdims=True) > 0.5) & (several | (own > 0.2))
+
+    turn = measured.compensation.carrier_phase_rad[:, None] - norms.carrier_phase_rad
+    unturned = np.mean(np.cos(turn) > np.cos(_INVERTED_RAD), axis=1)
     rules = {
         Fault.OVER_RANGE: readings.over_range,
         Fault.NO_EXCITATION: dead & dead.all(axis=1, keepdims=True) & several,
         Fault.DEAD: dead,
         Fault.CLIPPED: clipped,
         Fault.SWAPPED: swapped,
-        Fault.MISTIMED: mistimed,
+        Fault.MISTIMED: mistimed | (mistimed.mean(axis=1, keepdims=True) > 0.5),
         Fault.UNRECOGNISED: foreign,
-        Fault.INVERTED: (nearby.mean(axis=1) <= 0.15) & recognised,
+        Fault.INVERTED: (unturned <= 0.15) & (misfit < recognised),
     }
     return np.select(list(rules.values()), list(rules)).astype(np.int8)
+
+
+def _late(reference: Reference, compensation: Compensation) -> BoolArray:
+    """One wave packet cannot tell a delay from a stretch, so its middle must be late too."""
+    band = reference.band
+    centre_s = band.start_time_s + reference.centre * band.duration_s
+    middle_s = compensation.delay_s + compensation.stretch * centre_s
+    cycles = np.minimum(np.abs(compensation.delay_s), np.abs(middle_s)) * band.carrier_hz
+    return np.asarray(cycles > np.clip(0.05 * band.cycles, *_LATE_CYCLES))
 
 
 def mark_copies(fault: IntArray, fingerprints: IntArray) -> None:
@@ -220,7 +225,7 @@ def _misfit_at_any_delay(waves: ComplexArray, references: ComplexArray) -> Float
         return np.asarray(4 * fft.ifft(fft.fftshift(product, axes=-1), 8 * points))
 
     match = correlation(waves, references)
-    whole = np.sum(power(references), axis=-1, keepdims=True)
+    whole = np.sum(power(references), axis=-1, keepdims=True) + 1e-20
     inside = np.abs(correlation(np.ones(points, np.complex64), power(references) + 0j))
     wrapped = np.abs(match) + np.abs(np.roll(match, 4 * points, axis=-1))
     explained = np.maximum(power(match) / np.maximum(inside, 0.1 * whole), wrapped**2 / whole)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shm_gui.analysis.baseband import OVER_RANGE
 from shm_gui.model.arrays import BoolArray, FloatArray
 
 CLIPPED_PILE_UP = 5.0
@@ -29,7 +30,7 @@ class Readings:
 def check_readings(traces: FloatArray) -> Readings:
     """Check (..., sample) traces."""
     top, bottom = traces.max(axis=-1), traces.min(axis=-1)
-    finite = np.isfinite(top) & np.isfinite(bottom)
+    finite = (top < OVER_RANGE) & (bottom > -OVER_RANGE)
     pile_up = np.ones(top.shape, np.float32)
     for rail, sign in ((top, -1), (bottom, 1)):
         at_rail = traces == rail[..., None]

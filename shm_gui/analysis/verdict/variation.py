@@ -43,7 +43,7 @@ def fit_variation(residual: ComplexArray, usable: BoolArray) -> Variation:
     rows = ((residual - centre) * usable[..., None]).view(np.float32).swapaxes(0, 1)
     rows = rows.astype(np.float64)
     values, vectors = np.linalg.eigh(rows @ rows.mT)
-    most = min(_MOST_COMPONENTS, len(residual) - 1)
+    most = min(_MOST_COMPONENTS, len(residual))
     values, vectors = values[:, : -most - 1 : -1], vectors[..., : -most - 1 : -1]
     # Marchenko–Pastur: the largest eigenvalue that noise alone gives, were everything after this
     # component noise. A band's sloping edges leave about one free number for each complex point.

@@ -1,10 +1,10 @@
 """The Diagnose workspace: is it damaged, and how good is the test?"""
 
 from shm_gui.model.contents import Contents
-from shm_gui.model.presentation import Answer
 from shm_gui.ui.document import Document
 from shm_gui.ui.panels.diagnose.baselines import BaselinesPanel
 from shm_gui.ui.panels.diagnose.rates import RatesPanel, RocPanel
+from shm_gui.ui.panels.diagnose.verdict import HistoryPanel, PathsPanel, ReportsPanel
 from shm_gui.ui.plots.figure_view import FigureView
 from shm_gui.ui.runner import Runner, Task, saved
 from shm_gui.ui.widgets.basics import row
@@ -12,9 +12,15 @@ from shm_gui.ui.widgets.panel import AnswerPanel, Panel
 from shm_gui.ui.widgets.settings_form import SettingsButton
 from shm_gui.ui.widgets.table_view import TableView
 from shm_gui.ui.workspace import Workspace, side_by_side, stacked
-from shm_gui.workflows import diagnosis_views, welch_views
+from shm_gui.workflows import diagnosis_views, verdict_views, welch_views
 from shm_gui.workflows.analyses import Outcome, provenance
-from shm_gui.workflows.diagnosis import CONDITIONING, WELCH_SETTINGS, Diagnosis, plan_diagnosis
+from shm_gui.workflows.diagnosis import (
+    CONDITIONING,
+    VERDICT_SETTINGS,
+    WELCH_SETTINGS,
+    Diagnosis,
+    plan_diagnosis,
+)
 
 
 def _plan(contents: Contents) -> Task[Outcome[Diagnosis]]:
@@ -24,35 +30,42 @@ def _plan(contents: Contents) -> Task[Outcome[Diagnosis]]:
 class DiagnoseWorkspace(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.settings = SettingsButton(document, WELCH_SETTINGS, CONDITIONING)
+        self.settings = SettingsButton(document, VERDICT_SETTINGS, WELCH_SETTINGS, CONDITIONING)
         self.header = AnswerPanel(self.settings)
         self.states, self.tests = TableView(), TableView()
         self.scores, self.densities, self.normality = FigureView(), FigureView(), FigureView()
         self.rates, self.roc = RatesPanel(document), RocPanel(document)
+        self.paths = PathsPanel()
+        self.history, self.reports = HistoryPanel(document), ReportsPanel(document)
         self.baselines = BaselinesPanel(document)
         states = Panel("states", "States", self.states)
         tests = Panel("tests", "Welch tests", self.tests)
         self._scores = Panel("scores", "Scores", row(self.scores, self.densities))
         self._normality = Panel("normality", "Normality", self.normality)
+        evidence = [self.history, self.paths.changes, self.reports, self._scores, self._normality]
+        evidence += [self.rates, self.roc]
         self.arrange(
             stacked(
-                (4, side_by_side((2, states), (3, tests))),
-                (5, [self._scores, self._normality, self.rates, self.roc, self.baselines]),
+                (4, side_by_side((1, states), (1, [self.paths, tests]))),
+                (5, [*evidence, self.baselines]),
             ),
             self.header,
         )
-        panels = [self.header, states, tests, self._scores, self._normality, self.rates, self.roc]
+        panels = [self.header, states, self.paths, tests, *evidence]
         self.runner = Runner(self, document, "Diagnosing", _plan, self._show, panels)
         self._state_name = ""
         self.states.row_chosen.connect(self._state_chosen)
         self.tests.row_chosen.connect(self._show_cell)
         self.tests.row_activated.connect(self._open_cell)
+        self.paths.path_opened.connect(self._open_path)
         document.selection_changed.connect(self._show_state)
 
     def _show(self, outcome: Outcome[Diagnosis]) -> None:
         self.states.show_table(diagnosis_views.state_table(outcome.result))
         self.rates.show_diagnosis(outcome.result)
         self.roc.show_diagnosis(outcome.result)
+        self.history.show_diagnosis(outcome.result)
+        self.reports.show_diagnosis(outcome.result)
         self._show_state()
 
     def _state_chosen(self, index: int) -> None:
@@ -69,10 +82,10 @@ class DiagnoseWorkspace(Workspace):
         self._state_name = next(name for name in wanted if name in names)
         index = names.index(self._state_name)
         state = diagnosis.states[index]
-        table = welch_views.welch_table(diagnosis, state)
-        self.header.show_answer(Answer(state.name, table.note), provenance(outcome.record))
+        self.header.show_answer(verdict_views.answer(state), provenance(outcome.record))
         self.states.select_rows([index])
-        self.tests.show_table(table)
+        self.paths.show_state(diagnosis, state)
+        self.tests.show_table(welch_views.welch_table(diagnosis, state))
         self._show_cell(next(iter(self.tests.selected_rows), 0))
 
     def _show_cell(self, cell: int) -> None:
@@ -88,6 +101,9 @@ class DiagnoseWorkspace(Workspace):
         self.scores.show_figure(welch_views.score_figure(diagnosis, state, cell))
         self.densities.show_figure(welch_views.density_figure(diagnosis, state, cell))
         self.normality.show_figure(welch_views.normality_figure(diagnosis, cell))
+
+    def _open_path(self) -> None:
+        self.show_panel("changes")
 
     def _open_cell(self) -> None:
         if self._normality.visibleRegion().isEmpty():
