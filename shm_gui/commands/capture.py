@@ -21,6 +21,7 @@ from shm_gui.workflows.bench import (
     VIRTUAL_CONDITIONS,
     Connection,
     check_conditions,
+    fitted_conditions,
     save_log,
     virtual_setup,
 )
@@ -79,7 +80,7 @@ def run(arguments: argparse.Namespace) -> None:
             if models:
                 plate = contents.get(VIRTUAL_CONDITIONS) if arguments.resume else Conditions()
                 setup = virtual_setup(contents, planned.wiring)
-                conditions = with_options(plate, arguments)
+                conditions = with_options(fitted_conditions(setup, plate), arguments)
                 check_conditions(setup, conditions)
                 bench.set_plate(setup, conditions)
             observer = Observer(progress, saved=report_saved)

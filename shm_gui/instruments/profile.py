@@ -20,7 +20,7 @@ _MAX_SAMPLES = 200_000
 class BenchProfile:
     """Addresses are VISA resource names, hosts, or "host:port" for a raw socket."""
 
-    name: str = "My bench"
+    name: str = ""
     scope_address: str = ""
     generator_address: str = ""
     switch_address: str = ""

@@ -53,9 +53,17 @@ def virtual_setup(contents: Contents, wiring: Wiring) -> Setup:
     )
 
 
+def fitted_conditions(setup: Setup, conditions: Conditions) -> Conditions:
+    """If the place of the damage is off this plate, one near its middle instead."""
+    width_m, height_m = setup.plate_size_m or (0, 0)
+    if conditions.x_m <= width_m and conditions.y_m <= height_m:
+        return conditions
+    return replace(conditions, x_m=round(0.6 * width_m, 3), y_m=round(0.45 * height_m, 3))
+
+
 def check_conditions(setup: Setup, conditions: Conditions) -> None:
     width_m, height_m = setup.plate_size_m or (0, 0)
-    if conditions.damage and (conditions.x_m > width_m or conditions.y_m > height_m):
+    if fitted_conditions(setup, conditions) != conditions:
         raise InputError(
             f"The damage is off the plate, which is {width_m * 1e3:g} × {height_m * 1e3:g} mm."
         )

@@ -28,9 +28,12 @@ def load_profiles() -> dict[str, BenchProfile]:
     return {profile.name: profile for profile in profiles}
 
 
-def save_profile(profile: BenchProfile) -> None:
-    checked_name(profile.name)
-    _write([profile, *_others(profile.name)])
+def save_profile(profile: BenchProfile, old_name: str = "") -> None:
+    """Add a profile, or with `old_name` change that one."""
+    others = _others(old_name)
+    if checked_name(profile.name) in (other.name for other in others):
+        raise InputError(f"There is already a bench “{profile.name}”. Choose another name.")
+    _write([profile, *others])
 
 
 def delete_profile(name: str) -> None:

@@ -23,7 +23,6 @@ from shm_gui.workflows.bench import VIRTUAL_CONDITIONS, Connection
 from shm_gui.workflows.capture_plan import (
     BURST_DESIGN,
     OPEN_RUN,
-    BurstDesign,
     Run,
     check_run,
     with_burst,
@@ -56,7 +55,7 @@ def record(campaign: Campaign, connection: Connection, run: Run, observer: Obser
         if not contents.usable(Kind.GUIDED):
             setup = connection.virtual.rig.setup if connection.virtual else contents.setup
             campaign.put(SETUP, with_burst(setup, recording.burst))
-        campaign.put(BURST_DESIGN, BurstDesign.of(recording.burst, recording.amplitude_vpp))
+        campaign.put(BURST_DESIGN, run.design)
         campaign.put(OPEN_RUN, run)
         if connection.virtual:
             campaign.put(VIRTUAL_CONDITIONS, connection.virtual.rig.conditions)

@@ -3,7 +3,6 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Self
 
 from shm_gui.instruments.profile import Recording
 from shm_gui.instruments.wiring import Shot, Wiring
@@ -40,7 +39,7 @@ class BurstDesign:
         minimum=1.0,
         maximum=100.0,
     )
-    window: BurstWindow = setting(  # noqa: RUF009
+    window: BurstWindow = setting(
         "hann",
         "Window",
         "The burst's envelope. Hann rises from zero; Hamming has a narrower main lobe.",
@@ -57,10 +56,6 @@ class BurstDesign:
 
     def __post_init__(self) -> None:
         check_settings(self)
-
-    @classmethod
-    def of(cls, burst: Burst, amplitude_vpp: float) -> Self:
-        return cls(burst.frequency_hz, burst.cycles, burst.window, amplitude_vpp)
 
     @property
     def burst(self) -> Burst:
@@ -149,6 +144,7 @@ class Run:
     """All that is needed to record, and to go on after a stop."""
 
     plan: RunPlan
+    design: BurstDesign
     wiring: Wiring
     recording: Recording
     shots: tuple[Shot, ...]
@@ -178,9 +174,13 @@ OPEN_RUN: Key[Run | None] = Key("capture_open_run", None, Run | None)
 def burst_design(contents: Contents) -> BurstDesign:
     """The design that the campaign used last, with the burst that its set-up states."""
     design = contents.get(BURST_DESIGN) or BurstDesign()
-    if burst := contents.setup.burst:
+    setup = contents.setup
+    if setup.burst_frequency_hz:
+        cycles = setup.burst_cycles or design.cycles
         with suppress(InputError):  # Imported trials may have a burst that no bench can send.
-            return BurstDesign.of(burst, design.amplitude_vpp)
+            return BurstDesign(
+                setup.burst_frequency_hz, cycles, setup.burst_window, design.amplitude_vpp
+            )
     return design
 
 
@@ -242,7 +242,7 @@ def plan_run(
     layout = Layout(Kind.GUIDED, rate_hz, sample_count, phases, start_s)
     last_id = contents.trials[-1].id if contents.trials else 0
     shots = tuple(wiring.shots(count, actuators))
-    return Run(plan, wiring, recording, shots, layout, simulated, last_id)
+    return Run(plan, design, wiring, recording, shots, layout, simulated, last_id)
 
 
 def _time_base(

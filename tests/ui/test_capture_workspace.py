@@ -13,6 +13,7 @@ from shm_gui.simulation.plate_examples import BENCH_DAMAGE, BENCH_PLATE
 from shm_gui.storage.campaign import Campaign
 from shm_gui.ui.panels.capture import profile_dialog
 from shm_gui.ui.panels.capture.session import Activity
+from shm_gui.ui.report import dialog as report_dialog
 from shm_gui.ui.widgets import exporting
 from shm_gui.workflows import bench_profiles
 
@@ -62,6 +63,12 @@ def counts(capture):
     return {name: state.record_count for name, state in capture.document.contents.states.items()}
 
 
+def found_mm(capture):
+    headline = capture.header.findings.location.answer.headline
+    assert headline.isVisible()
+    return [float(number) for number in re.findall(r"\d+", headline.text())]
+
+
 def test_four_clicks_record_a_baseline_and_find_a_damage(user, capture):
     header, findings = capture.header, capture.header.findings
     user.click(header.advice.hint_button)
@@ -75,9 +82,7 @@ def test_four_clicks_record_a_baseline_and_find_a_damage(user, capture):
     assert user.clicks == 4
     assert counts(capture) == {"Baseline": 50, "Test": 10}
     assert findings.verdict.answer.headline.text() == "Test: damaged"
-    assert findings.location.isVisible()
-    found_mm = map(float, re.findall(r"\d+", findings.location.answer.headline.text()))
-    assert math.dist(list(found_mm), (BENCH_DAMAGE.x_m * 1e3, BENCH_DAMAGE.y_m * 1e3)) < 12
+    assert math.dist(found_mm(capture), (BENCH_DAMAGE.x_m * 1e3, BENCH_DAMAGE.y_m * 1e3)) < 12
 
     # Without the damage, a warmer plate is healthy.
     capture.plate.form.findChild(QWidget, "damage").setCurrentIndex(0)
@@ -202,3 +207,29 @@ def test_a_click_on_the_plate_places_the_damage(user, capture):
     enter(user, capture.plate.form, "x_m", 900)
     assert "off the plate" in capture.plate.message.detail.text()
     assert capture.session.conditions == conditions
+
+
+def test_a_new_plate_is_set_up_recorded_located_and_reported(user, capture, tmp_path, monkeypatch):
+    user.do("signals/plate")
+    editor = user.workspace.plate
+    for name, value in {"width_m": 350, "height_m": 450, "frequency_hz": 350}.items():
+        enter(user, editor.form, name, value)
+    user.settle()
+    user.click(editor.transducers.spread)
+    user.do("capture")
+    user.click(capture.header.advice.hint_button)
+    enter(user, capture.run.form, "trials", 20)
+    user.click(capture.run.record_button)
+    user.click(capture.header.advice.hint_button)
+    user.click(capture.run.record_button)
+    assert capture.document.contents.setup.burst.frequency_hz == pytest.approx(350e3)
+    assert math.dist(found_mm(capture), (0.6 * 350, 0.45 * 450)) < 12
+
+    user.click(capture.header.findings.map_button)
+    assert user.window.workspace_name == "locate" and user.workspace.has_result()
+    monkeypatch.setattr(report_dialog, "ask_save_path", lambda *_: tmp_path / "report.pdf")
+    user.do("report")
+    dialog = user.dialog(report_dialog.ReportDialog)
+    user.click(dialog.save_button)
+    wait_for(user, dialog.open_button.isVisible)
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")

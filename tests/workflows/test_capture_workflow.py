@@ -226,8 +226,11 @@ def test_profiles_are_saved_replaced_and_deleted(tmp_path, monkeypatch):
     path = tmp_path / "config" / "benches.json"
     monkeypatch.setattr(bench_profiles, "profiles_path", lambda: path)
     first = BenchProfile("Prüfstand", "GPIB0::7::INSTR", wiring=Wiring("hand", drive_input=None))
-    for profile in (replace(first, timeout_s=1), BenchProfile("Other"), first):
-        bench_profiles.save_profile(profile)
+    bench_profiles.save_profile(replace(first, name="Draft", timeout_s=1))
+    bench_profiles.save_profile(BenchProfile("Other"))
+    with pytest.raises(InputError, match="already a bench"):
+        bench_profiles.save_profile(BenchProfile("Other"), "Draft")
+    bench_profiles.save_profile(first, "Draft")
     assert list(bench_profiles.load_profiles().values()) == [first, BenchProfile("Other")]
     bench_profiles.delete_profile("Other")
     assert list(bench_profiles.load_profiles()) == ["Prüfstand"]

@@ -32,7 +32,7 @@ _MM = {"unit": "mm", "scale": 1e3}
 class Conditions:
     """What the user may do to the virtual plate."""
 
-    damage: DamageKind | None = setting(  # noqa: RUF009
+    damage: DamageKind | None = setting(
         None,
         "Damage",
         "A through hole, or a mass stuck to one face.",

@@ -6,7 +6,6 @@ from shm_gui.instruments.checkup import Check
 from shm_gui.instruments.profile import BenchProfile
 from shm_gui.instruments.virtual.bench import VirtualModels
 from shm_gui.model.errors import InputError
-from shm_gui.model.wording import unused_name
 from shm_gui.ui.panels.capture.profile_dialog import ProfileDialog
 from shm_gui.ui.panels.capture.session import Activity, Session
 from shm_gui.ui.widgets.basics import Chooser, button, label, row
@@ -33,7 +32,7 @@ class BenchPanel(Panel):
         self.chooser = Chooser("Bench")
         self.chooser.activated.connect(self._chosen)
         self.edit_button = button("Edit…", self._edit, tip="Addresses, wiring and limits")
-        self.new_button = button("New…", self.new_profile, tip="Describe a real bench")
+        self.new_button = button("New…", self._new, tip="Describe a real bench")
         self.connect_button = button("Connect", self._toggle_connection, "power-plug-outline")
         self.test_button = button(
             "Test connection", self._test, tip="Fires the burst and checks every command"
@@ -56,8 +55,8 @@ class BenchPanel(Panel):
         simulated = session.document.contents.simulated
         self._choose(None if simulated else next(iter(profiles), None))
 
-    def new_profile(self) -> None:
-        self._open_dialog(BenchProfile(unused_name("My bench", self._load_profiles())), False)
+    def _new(self) -> None:
+        self._open_dialog(BenchProfile(), False)
 
     def _load_profiles(self) -> dict[str, BenchProfile]:
         try:
@@ -86,7 +85,7 @@ class BenchPanel(Panel):
 
     def _open_dialog(self, profile: BenchProfile, virtual: bool) -> None:
         models = self._session.models if virtual else None
-        self.dialog = ProfileDialog(self, self._session.document.jobs, profile, models)
+        self.dialog = ProfileDialog(self, self._session.document, profile, models)
         self.dialog.saved.connect(self._edited)
         self.dialog.open()
 

@@ -6,6 +6,7 @@ from shm_gui.instruments.virtual.rig import Conditions
 from shm_gui.model.errors import InputError
 from shm_gui.ui.panels.capture.session import Session
 from shm_gui.ui.plots.figure_view import FigureView
+from shm_gui.ui.widgets.basics import button, row
 from shm_gui.ui.widgets.panel import Panel
 from shm_gui.ui.widgets.settings_form import SettingsForm
 from shm_gui.workflows.bench import check_conditions
@@ -18,7 +19,8 @@ class PlatePanel(Panel):
         self._session = session
         self.form = SettingsForm(session.conditions)
         self.view = FigureView()
-        self.set_content((self.view, 1), self.form)
+        edit = button("Edit the plate…", self._edit_plate, tip="Size, material and transducers")
+        self.set_content((self.view, 1), self.form, row(edit, None))
         self.form.changed.connect(self._change)
         self.view.clicked.connect(self._place_damage)
         session.changed.connect(self._update)
@@ -26,6 +28,9 @@ class PlatePanel(Panel):
 
     def add_damage(self) -> None:
         self._change(replace(self._session.conditions, damage="hole"))
+
+    def _edit_plate(self) -> None:
+        self._session.document.requested.emit("signals/plate")
 
     def _place_damage(self, x_mm: float, y_mm: float) -> None:
         if min(x_mm, y_mm) >= 0:
@@ -38,7 +43,7 @@ class PlatePanel(Panel):
             check_conditions(self._session.virtual_setup, conditions)
         except InputError as error:
             self.message.say(str(error))
-            self._update()
+            self.form.show_settings(self._session.conditions)
         else:
             self.message.hide()
             self._session.set_conditions(conditions)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -18,7 +18,9 @@ from shm_gui.instruments.virtual.bench import VirtualModels
 from shm_gui.model.errors import InputError
 from shm_gui.model.presentation import Tone
 from shm_gui.model.wording import counted
-from shm_gui.ui.jobs import Job, Jobs
+from shm_gui.ui.dialogs.prompts import tie_to_document
+from shm_gui.ui.document import Document
+from shm_gui.ui.jobs import Job
 from shm_gui.ui.panels.capture.session import LANE
 from shm_gui.ui.theme import SPACING
 from shm_gui.ui.widgets.banners import MessageBar
@@ -44,16 +46,21 @@ class ProfileDialog(QDialog):
     """The profile and the models. A real bench has been saved, or deleted, by then."""
 
     def __init__(
-        self, parent: QWidget, jobs: Jobs, profile: BenchProfile, models: VirtualModels | None
+        self,
+        parent: QWidget,
+        document: Document,
+        profile: BenchProfile,
+        models: VirtualModels | None,
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Virtual bench" if models else "Bench profile")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._jobs = jobs
+        tie_to_document(self, document, "Virtual bench" if models else "Bench profile")
+        self._jobs = document.jobs
         self._search_job: Job | None = None
+        self._old_name = profile.name
         self.message = MessageBar()
         self.limits = SettingsForm(profile)
         self.wiring = SettingsForm(profile.wiring)
+        self.limits.form.setRowVisible(self.limits.titles[-1], models is None)  # The VISA library.
         self.models = SettingsForm(models) if models else None
         kind = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(kind.Save | kind.Cancel)
@@ -68,7 +75,7 @@ class ProfileDialog(QDialog):
 
     def _address_form(self, profile: BenchProfile) -> Item:
         form = QFormLayout()
-        self.name = QLineEdit(profile.name, maxLength=60)
+        self.name = QLineEdit(profile.name, maxLength=60, placeholderText="Such as the room")
         form.addRow("Name", self.name)
         self.addresses: dict[str, QComboBox] = {}
         for field, title in _ADDRESSES.items():
@@ -87,6 +94,7 @@ class ProfileDialog(QDialog):
         form.addRow("", row(self.search_button, None))
         self.delete_button = button("Delete", self._delete)
         self.buttons.addButton(self.delete_button, QDialogButtonBox.ButtonRole.ResetRole)
+        self.delete_button.setVisible(bool(profile.name))
         return form
 
     def done(self, result: int) -> None:
@@ -118,12 +126,14 @@ class ProfileDialog(QDialog):
 
     def _save(self) -> None:
         self.buttons.setFocus()  # This ends any edit that is under way.
+        if self.limits.message.isVisible() or self.wiring.message.isVisible():
+            return  # A refused value must not be saved as the old one unnoticed.
         profile = replace(self.limits.settings, wiring=self.wiring.settings)
         if self.models is None:
             addresses = {field: box.currentText().strip() for field, box in self.addresses.items()}
             profile = replace(profile, name=self.name.text().strip(), **addresses)
             try:
-                save_profile(profile)
+                save_profile(profile, self._old_name)
             except InputError as error:
                 self.message.say(str(error))
                 return
@@ -132,7 +142,7 @@ class ProfileDialog(QDialog):
 
     def _delete(self) -> None:
         try:
-            delete_profile(self.limits.settings.name)
+            delete_profile(self._old_name)
         except InputError as error:
             self.message.say(str(error))
             return

@@ -21,7 +21,13 @@ from shm_gui.model.progress import Progress, no_progress
 from shm_gui.ui.document import Document
 from shm_gui.ui.jobs import Job
 from shm_gui.workflows import capture
-from shm_gui.workflows.bench import VIRTUAL_BENCH, VIRTUAL_CONDITIONS, Connection, virtual_setup
+from shm_gui.workflows.bench import (
+    VIRTUAL_BENCH,
+    VIRTUAL_CONDITIONS,
+    Connection,
+    fitted_conditions,
+    virtual_setup,
+)
 from shm_gui.workflows.capture_plan import (
     BURST_DESIGN,
     RECORD_SETTINGS,
@@ -127,7 +133,7 @@ class Session(QObject):
         self._refreshed = (0, 0.0)
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._tick)
-        self._stated_burst = document.contents.setup.burst
+        self._campaign_design = self.design
         document.changed.connect(self._follow_campaign)
         document.closing.connect(self.disconnect_bench)
 
@@ -165,6 +171,7 @@ class Session(QObject):
 
     def choose_bench(self, profile: BenchProfile, models: VirtualModels | None) -> None:
         self.profile, self.models = profile, models
+        self._update_plate()
         self.disconnect_bench()
 
     def set_design(self, design: BurstDesign) -> None:
@@ -181,7 +188,7 @@ class Session(QObject):
     def connect_bench(self) -> None:
         self.log = TrafficLog()
         work = partial(self._desk.connect, self.profile, self.log, self.models)
-        self._start(Activity.CONNECTING, "Connecting to the bench", work, self._connected)
+        self._start(Activity.CONNECTING, "Connecting to the bench", work, self._update_plate)
 
     def disconnect_bench(self) -> None:
         """Whatever is running stops first, with the output off."""
@@ -255,6 +262,8 @@ class Session(QObject):
         self._poll.stop()
         if self.job:
             self.job.drop()
+            # It may yet fail to switch the output off, which the window must then say.
+            self.job.on_error = None
         self.job = None
 
     def _done(self, on_done: Callable[[Any], object] | None, outcome: object) -> None:
@@ -278,22 +287,19 @@ class Session(QObject):
         self.changed.emit()
         self.ticked.emit()
 
-    def _connected(self, _: None) -> None:
-        self._update_plate()
-
     def _recorded(self, run: Run) -> None:
         # Its listeners look for the run's trials and baseline, so the contents are read first.
         self.document.edit("", lambda _: run, self.recorded.emit)
 
     def _follow_campaign(self) -> None:
-        contents = self.document.contents
-        if contents.setup.burst != self._stated_burst:
-            self._stated_burst = contents.setup.burst
-            self.design = burst_design(contents)
+        design = burst_design(self.document.contents)
+        if design.burst != self._campaign_design.burst:
+            self.design = self._campaign_design = design
         self._update_plate()
         self.changed.emit()
 
-    def _update_plate(self) -> None:
+    def _update_plate(self, _: None = None) -> None:
+        self.conditions = fitted_conditions(self.virtual_setup, self.conditions)
         if connection := self._desk.connection:
             connection.set_plate(self.virtual_setup, self.conditions)
 
