@@ -90,7 +90,7 @@ def _by_rbf(
             "sigma": fit.classifier.sigma,
             "lambda": fit.classifier.regularisation,
             "rows": int(fit.confusion.sum()),
-            "reduced_centres": len(fit.classifier.centres) if fit.reduced else None,
+            "centres": len(set(fit.classifier.centres.tolist())),
             "allowed_errors": result.search.errors.allowed,
             "training_errors": fit.training_errors,
             "errors_row_left_out": fit.errors_row_left_out,

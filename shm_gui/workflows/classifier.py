@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shm_gui.analysis.rbf.classifier import UNJUDGED, Predictions, predict
+from shm_gui.analysis.rbf.kernel import EXACT_ROWS, rank_limit
 from shm_gui.analysis.rbf.training import (
     ErrorMap,
     Fit,
@@ -15,7 +16,7 @@ from shm_gui.analysis.rbf.training import (
     train,
     training_set,
 )
-from shm_gui.model.arrays import BoolArray, FloatArray, IntArray
+from shm_gui.model.arrays import BoolArray, IntArray
 from shm_gui.model.contents import Contents, Key, by_state
 from shm_gui.model.errors import InputError, NotReady
 from shm_gui.model.layout import Kind
@@ -30,6 +31,7 @@ from shm_gui.workflows.features import (
     Features,
     feature_inputs,
     read_features,
+    record_numbers,
 )
 
 KIND = "classifier"
@@ -76,6 +78,8 @@ class Classification:
     features: Features
     columns: IntArray
     """The features that are used."""
+    numbers: IntArray
+    """For each row of the features, the number that a user knows its record by."""
     search: Search
     fit: Fit
     """That of the search, unless the settings fix σ or λ."""
@@ -104,7 +108,10 @@ def kinds_at_hand(contents: Contents) -> list[Kind]:
 
 
 def current_choice(contents: Contents) -> Choice:
-    """The user's choice as far as its states still exist; else the baseline's or first state."""
+    """The user's choice, as far as its states still exist.
+
+    Until then: what the Bogie workspace trains on, or the baseline's state, or the first state.
+    """
     kinds, stored = kinds_at_hand(contents), contents.get(CHOICE)
     if not kinds:
         raise NotReady(
@@ -117,6 +124,10 @@ def current_choice(contents: Contents) -> Choice:
     if kind == Kind.GUIDED and contents.active_baseline:
         trials = contents.baseline_trials(contents.active_baseline) or trials
     chosen = tuple(name for name in states if name in stored.train)
+    if kind == Kind.VIBRATION and not chosen:
+        from shm_gui.workflows.bogie import training_states
+
+        chosen = training_states(contents)
     return Choice(kind, chosen or (trials[0].state,), _ignored(contents, kind))
 
 
@@ -167,7 +178,15 @@ def plan_classification(
         else:
             found = train(data, free, whole_map=whole_map, progress=part(progress, 0.03, 0.9))
             search = Search(digest.hexdigest(), *found)
-        return _apply(choice, settings, features, columns, data, search, part(progress, 0.9, 1))
+        fit = search.fit
+        if settings.fixed:
+            fit, _ = train(data, settings, progress=part(progress, 0.9, 0.95))
+        rows, states = _label(features, columns, choice, fit, part(progress, 0.95, 1))
+        numbers = record_numbers(contents, choice.kind, features)
+        notes = tuple(_notes(features, columns, numbers, choice, data))
+        return Classification(
+            choice, settings, features, columns, numbers, search, fit, rows, states, notes
+        )
 
     return Analysis(
         kind=KIND,
@@ -187,7 +206,9 @@ def preview(
     settings = replace(result.settings, sigma=sigma, regularisation=regularisation)
     choice, features, columns = result.choice, result.features, result.columns
     data = _training_set(features, columns, choice, part(progress, 0, 0.1))
-    return _apply(choice, settings, features, columns, data, result.search, part(progress, 0.1, 1))
+    fit, _ = train(data, settings, progress=part(progress, 0.1, 0.8))
+    rows, states = _label(features, columns, choice, fit, part(progress, 0.8, 1))
+    return replace(result, settings=settings, fit=fit, rows=rows, states=states)
 
 
 def training_classes(features: Features, choice: Choice) -> IntArray:
@@ -223,27 +244,16 @@ def _training_set(
     return training_set(values[usable], classes[usable], progress)
 
 
-def _apply(
-    choice: Choice,
-    settings: RbfSettings,
-    features: Features,
-    columns: IntArray,
-    data: TrainingSet,
-    search: Search,
-    progress: Progress,
-) -> Classification:
-    fit = search.fit
-    if settings.fixed:
-        fit, _ = train(data, settings, progress=part(progress, 0, 0.7))
-    values: FloatArray = features.values[:, columns]
-    rows = predict(fit.classifier, values, part(progress, 0.7, 1))
+def _label(
+    features: Features, columns: IntArray, choice: Choice, fit: Fit, progress: Progress
+) -> tuple[Predictions, tuple[StateLabels, ...]]:
+    rows = predict(fit.classifier, features.values[:, columns], progress)
     states = tuple(
         _vote(features, index, rows, max(2, len(choice.train)))
         for index, name in enumerate(features.states)
         if name not in choice.train
     )
-    notes = (*features.notes, *_notes(choice, features, columns, data, fit, rows))
-    return Classification(choice, settings, features, columns, search, fit, rows, states, notes)
+    return rows, states
 
 
 def _vote(features: Features, state: int, rows: Predictions, label_count: int) -> StateLabels:
@@ -258,33 +268,32 @@ def _vote(features: Features, state: int, rows: Predictions, label_count: int) -
 
 
 def _notes(
-    choice: Choice,
-    features: Features,
-    columns: IntArray,
-    data: TrainingSet,
-    fit: Fit,
-    rows: Predictions,
+    features: Features, columns: IntArray, numbers: IntArray, choice: Choice, data: TrainingSet
 ) -> list[str]:
     names, noun = np.array(features.names), RECORD_NOUNS[choice.kind]
-    notes = []
+    notes = list(features.notes)
     if empty := [name for name in np.delete(names, columns) if name not in choice.ignored]:
         notes.append(f"Empty in training, so left out: {listed(empty)}.")
     if constant := names[columns][~data.scaling.varying].tolist():
         effect = "novel" if data.one_class else "an extrapolation"
         notes.append(f"Constant in training, so any change counts as {effect}: {listed(constant)}.")
+    cause = "Excluded, unlike or over range" if choice.kind == Kind.GUIDED else "Gaps"
+    whole = np.isfinite(features.values[:, columns]).all(axis=1)
     for index, name in enumerate(features.states):
-        gaps = features.record[(features.state == index) & (rows.labels == UNJUDGED)] + 1
-        if len(gaps):
+        if gaps := numbers[(features.state == index) & ~whole].tolist():
             fate = "left out of training" if name in choice.train else "not judged"
-            notes.append(f"Gaps in “{name}”, so {fate}: {noun} {listed(gaps.tolist())}.")
+            notes.append(f"{cause} in “{name}”, so {fate}: {noun} {listed(gaps)}.")
     if data.duplicates:
         notes.append(
             f"{counted(data.duplicates, 'duplicate training row')} merged, "
             "because copies would flatter the leave-one-out errors."
         )
-    if fit.reduced:
+    trained = training_classes(features, choice) >= 0
+    if choice.kind == Kind.VIBRATION and len(set(numbers[trained])) < trained.sum():
+        notes.append("Segments of one record are alike, which flatters the leave-one-out errors.")
+    if len(data.rows) > EXACT_ROWS:
         notes.append(
-            f"The table is large, so the network has {len(fit.classifier.centres):,} centres "
-            f"for its {len(data.rows):,} rows."
+            f"With {len(data.rows):,} training rows, a reduced set of centres is used: "
+            f"a rank of at most {rank_limit(len(data.rows)):,}."
         )
     return notes

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from shm_gui.analysis.rbf.classifier import UNJUDGED, label_plane
+from shm_gui.analysis.rbf.classifier import NOVEL, UNJUDGED, label_plane
 from shm_gui.analysis.rbf.scaling import tamed
 from shm_gui.analysis.rbf.training import ErrorMap
 from shm_gui.model.arrays import FloatArray, IntArray
 from shm_gui.model.layout import Kind
-from shm_gui.model.presentation import Figure, Guide, Image, Range, Series, Symbol, Tone
+from shm_gui.model.presentation import Colour, Figure, Guide, Image, Range, Series, Symbol, Tone
 from shm_gui.model.progress import Progress, no_progress
 from shm_gui.workflows.classifier import Classification
 from shm_gui.workflows.features import RECORD_NOUNS
@@ -35,16 +35,22 @@ def telling_pair(result: Classification) -> Pair:
 
 
 def _shown_rows(result: Classification, only: str | None) -> dict[int, IntArray]:
-    """By state, an even sample of its rows: the training states, and one or all of the others."""
-    features, train = result.features, result.choice.train
+    """By state, a sample of its rows: the training states, and one or all of the others.
+
+    Each label is sampled apart, so that the few rows across the boundary are not thinned away.
+    """
+    features, train, labels = result.features, result.choice.train, result.rows.labels
     states = [
         index for index, name in enumerate(features.states) if name in train or only in (None, name)
     ]
     most = max(20, _MOST_POINTS // len(states))
     shown: dict[int, IntArray] = {}
     for index in states:
-        rows = np.flatnonzero((features.state == index) & (result.rows.labels != UNJUDGED))
-        shown[index] = rows[:: max(1, -(-len(rows) // most))]
+        rows = np.flatnonzero((features.state == index) & (labels != UNJUDGED))
+        alike = [rows[labels[rows] == label] for label in np.unique(labels[rows])]
+        shown[index] = np.concatenate(
+            [rows[:0], *(each[:: -(-len(each) // most)] for each in alike)]
+        )
     return shown
 
 
@@ -63,7 +69,8 @@ def _markers(
     ]
     every = np.concatenate(list(shown.values()))
     if len(far := every[result.rows.extrapolated[every]]):
-        series.append(Series("Extrapolated", x[far], y[far], "points", Tone.PLAIN, "cross", 5))
+        # Drawn first, it rings each marker and hides none.
+        series.insert(0, Series("Extrapolated", x[far], y[far], "points", Tone.MUTED, size=11))
     return tuple(series)
 
 
@@ -101,7 +108,10 @@ def boundary_figure(
         _pixel_centres(y_range, 1 if flat else _MESH),
         progress,
     )
-    regions = ("Inside", "Novel") if result.one_class else result.label_names
+    tints: tuple[Colour, ...] = tuple(map(features.states.index, result.choice.train))
+    regions = [f"Like {name}" for name in result.choice.train]
+    if result.one_class:
+        labels = np.where(labels == NOVEL, np.nan, labels)
     title = "Boundary"
     if len(result.columns) > 2:
         title = f"Boundary in {len(set(pair))} of {len(result.columns)} features"
@@ -115,7 +125,8 @@ def boundary_figure(
             labels.astype(float),
             x_range,
             y_range,
-            categories=tuple(f"{name} region" for name in regions),
+            categories=tuple(regions),
+            tints=tints,
         ),
     )
 

@@ -186,13 +186,13 @@ def row_table(result: Classification, state: str) -> Table:
     for row, values in zip(rows.tolist(), numbers, strict=True):
         label, far = int(found.labels[row]), bool(found.extrapolated[row])
         finite = (value if math.isfinite(value) else None for value in values.tolist())
-        cells.append((int(features.record[row]) + 1, names[label], "yes" if far else "no", *finite))
+        cells.append((int(result.numbers[row]), names[label], "yes" if far else "no", *finite))
         novel = result.one_class and label == NOVEL
         tones.append(Tone.BAD if novel else Tone.DOUBT if far else Tone.PLAIN)
     return Table(
         f"Labels of {state}",
         (
-            Column(RECORD_NOUNS[result.choice.kind].capitalize(), tip="Counted within the state."),
+            Column(RECORD_NOUNS[result.choice.kind].capitalize()),
             Column("Label"),
             Column("Extrapolated", tip="Far from every training row, so the label is uncertain."),
             Column("Output", ".3f", "What the network gives for this row."),

@@ -52,9 +52,25 @@ def read_features(
 ) -> Features:
     """Of every state with data of this kind. Only the training states decide what a feature is."""
     if kind == Kind.VIBRATION:
-        return _modal_features(campaign, train, progress)
+        from shm_gui.workflows.bogie_features import modal_features
+
+        return modal_features(campaign, train, progress)
     read = _table_features if kind == Kind.FEATURES else _score_features
     return read(campaign, contents, train, progress)
+
+
+def record_numbers(contents: Contents, kind: Kind, features: Features) -> IntArray:
+    """For each row, what a user knows its record by: a trial's id, or a row's place in its state."""
+    if kind == Kind.FEATURES:
+        return features.record + 1
+    records = _records(contents, kind)
+    places = zip(features.state.tolist(), features.record.tolist(), strict=True)
+    return np.array([records[features.states[state]][record].id for state, record in places])
+
+
+def _records(contents: Contents, kind: Kind) -> dict[str, tuple[Trial, ...]]:
+    """An excluded trial keeps its place, so that labels line up with the trials of the state."""
+    return by_state(trial for trial in contents.trials if trial.layout.kind == kind)
 
 
 def _one_row_a_record(
@@ -106,7 +122,7 @@ def _score_features(
     from shm_gui.workflows.diagnosis import CONDITIONING
     from shm_gui.workflows.projection import Projector, fit_baseline, read_phases
 
-    states = by_state(contents.usable(Kind.GUIDED))
+    states = _records(contents, Kind.GUIDED)
     members = tuple(trial.id for name in train for trial in states[name])
     trials = comparable_trials(contents, Baseline(0, listed(train), members))
     conditioning = contents.get(CONDITIONING)
@@ -126,25 +142,10 @@ def _score_features(
     row_of = dict(zip(projection.trial_ids.tolist(), scored, strict=True))
     gap = np.full(len(names), np.nan)
     rows = {
-        state: np.array([row_of.get(trial.id, gap) for trial in members])
-        for state, members in states.items()
+        state: np.array([row_of.get(trial.id, gap) for trial in group])
+        for state, group in states.items()
     }
     notes = list(projection.notes)
     if trials.refused:
         notes.append(f"Trial {listed(trials.refused)} does not match the training trials.")
     return _one_row_a_record(names, rows, notes)
-
-
-def _modal_features(campaign: Campaign, train: Sequence[str], progress: Progress) -> Features:
-    from shm_gui.workflows.bogie_features import modal_features
-
-    found = modal_features(campaign, train, progress)
-    return Features(
-        found.names,
-        found.values,
-        found.states,
-        tuple(found.record_counts),
-        found.state,
-        found.record,
-        found.notes,
-    )

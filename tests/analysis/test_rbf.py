@@ -154,13 +154,12 @@ def test_the_drawn_boundary_follows_features_that_are_not_drawn():
     assert labels.tolist() == [[0, 0, 0, 1], [1, 1, 1, 1]]
 
 
-def test_a_large_table_uses_fewer_centres_and_says_so(monkeypatch):
+def test_a_large_table_uses_fewer_centres(monkeypatch):
     monkeypatch.setattr(kernel, "EXACT_ROWS", 200)
     rows, classes = cloud(1400, 6), np.arange(1400) % 2
     rows[:, 0] += 4 * classes
     fit, _ = trained(rows[:900], classes[:900], sigma=2.0)
     accuracy = (predict(fit.classifier, rows[900:]).labels == classes[900:]).mean()
-    assert fit.reduced
     assert len(fit.classifier.centres) < 450
     assert accuracy > 0.96
     assert 1 - fit.errors_row_left_out / 900 == pytest.approx(accuracy, abs=0.02)

@@ -82,12 +82,13 @@ class Spectrum:
     """The rows whose Gaussians span the basis."""
     to_weights: FloatArray
     """Shape (centre, rank): basis = Φ[:, centres] @ to_weights."""
-    reduced: bool
-    """Whether the rank limit cut the decomposition short, so that it only approximates Φ."""
 
 
 def decompose(rows: FloatArray, sigma: float, progress: Progress = no_progress) -> Spectrum:
-    """Eigenpairs of Φ. Wide Gaussians give a Φ of low rank, which is then never formed."""
+    """Eigenpairs of Φ. Wide Gaussians give a Φ of low rank, which is then never formed.
+
+    Past `EXACT_ROWS`, the rank is limited and the result may only approximate Φ.
+    """
     count = len(rows)
     exact = count <= EXACT_ROWS
     limit = int(_WORTH_FACTORING * count) if exact else rank_limit(count)
@@ -97,10 +98,10 @@ def decompose(rows: FloatArray, sigma: float, progress: Progress = no_progress) 
         first = np.searchsorted(eigenvalues, _NEGLIGIBLE)
         eigenvalues, vectors = eigenvalues[first:], vectors[:, first:]
         roots = np.sqrt(eigenvalues)
-        return Spectrum(vectors * roots, eigenvalues, np.arange(count), vectors / roots, False)
+        return Spectrum(vectors * roots, eigenvalues, np.arange(count), vectors / roots)
     eigenvalues, rotation = np.linalg.eigh(factor @ factor.T)
     progress(0.7)
-    return Spectrum(factor.T @ rotation, eigenvalues, centres, to_weights @ rotation, not complete)
+    return Spectrum(factor.T @ rotation, eigenvalues, centres, to_weights @ rotation)
 
 
 def _factorise(

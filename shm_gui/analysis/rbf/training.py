@@ -133,8 +133,6 @@ class Fit:
     errors_both_left_out: int
     confusion: IntArray
     """Leave-one-out counts of shape (true class, label), by the rule of the settings."""
-    reduced: bool
-    """Whether the table was too large for a Gaussian on every row."""
 
 
 def training_set(
@@ -256,7 +254,6 @@ def train(
             errors_row_left_out=int(data.errors(labels["row"])[best]),
             errors_both_left_out=int(data.errors(labels["both"])[best]),
             confusion=data.confusion(labels[settings.leave_out][:, best]),
-            reduced=spectrum.reduced,
         )
         candidates.append(((excess[0, best], excess[1, best]), fit))
         del spectrum, path  # Free them before the next, equally large, are made.

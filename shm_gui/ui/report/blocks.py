@@ -21,7 +21,7 @@ class Style:
     tone: Tone = Tone.PLAIN
 
 
-TITLE = Style(26, bold=True)
+TITLE = Style(22, bold=True)
 CHAPTER = Style(18, bold=True)
 HEADING = Style(14, bold=True)
 CAPTION = Style(12, bold=True)
@@ -36,6 +36,8 @@ def font(style: Style) -> QFont:
     made.setBold(style.bold)
     # Hinted letters are spaced for a screen, and look uneven when printed.
     made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    # A word with a ligature cannot be searched for in every viewer.
+    made.setFeature(QFont.Tag("liga"), 0)
     return made
 
 

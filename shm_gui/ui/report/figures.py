@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPicture
 from PySide6.QtWidgets import QWidget
 
 from shm_gui.model.presentation import Figure
@@ -72,6 +73,11 @@ class Plotter:
         canvas = self._canvases[place]
         canvas.draw(figure, LIGHT)
         for item in canvas.view_box.allChildren():
-            # Markers are otherwise copied from a bitmap made for the screen.
-            if hasattr(item, "setExportMode"):
+            if isinstance(item, pg.ScatterPlotItem):
+                # Markers are otherwise copied from a bitmap made for the screen.
                 item.setExportMode(True, {"antialias": True})
+            elif isinstance(item, pg.TextItem):
+                # A label finds its scale only when it is first painted, too late for that picture.
+                scrap = QPicture()
+                with QPainter(scrap) as painter:
+                    item.paint(painter)
