@@ -1,7 +1,7 @@
 """The waveform browser: chosen traces of chosen trials, as one figure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -68,6 +68,9 @@ def browse(
     notes = [_describe(trials, len(alike))]
     if others := len(request.trials) - len(alike):
         notes.append(f"Not shown: {counted(others, 'trial')} of another rate, length or wiring.")
+    if any(trial.layout.sample_count > signals.shape[-1] for trial in trials):
+        notes.append("All are cut to the length of the shortest.")
+        layout = replace(layout, sample_count=signals.shape[-1])
     if not np.isfinite(signals).all():
         taken = "marked" if request.view == View.WAVEFORM else "taken as the trace's mean"
         notes.append(f"Over-range samples are {taken}.")
@@ -111,11 +114,12 @@ def _title(layout: Layout, request: Browse) -> str:
 
 
 def _drawn_alike(layout: Layout, first: Layout) -> bool:
-    shape, first_shape = (
-        (each.sample_count, [[channel.role for channel in phase.channels] for phase in each.phases])
-        for each in (layout, first)
-    )
-    return shape == first_shape and not layout.differences(first)
+    """Trials that may be compared need not have recorded the drive alike, but must to be drawn."""
+
+    def roles(of: Layout) -> list[list[Role]]:
+        return [[channel.role for channel in phase.channels] for phase in of.phases]
+
+    return layout is first or (roles(layout) == roles(first) and not layout.differences(first))
 
 
 def _phase_size(layout: Layout, phase: int) -> int:
@@ -143,7 +147,8 @@ def _read(
     channels: Sequence[int],
     progress: Progress,
 ) -> FloatArray:
-    signals = campaign.read(trials, phase, role=None, progress=progress)
+    shared = range(min(trial.layout.sample_count for trial in trials))
+    signals = campaign.read(trials, phase, role=None, span=shared, progress=progress)
     return signals if len(channels) == signals.shape[1] else signals[:, channels]
 
 

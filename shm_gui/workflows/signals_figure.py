@@ -140,14 +140,15 @@ def _stack(lanes: Sequence[Sequence[Series]], progress: Progress) -> float:
 
 
 def _over_range_marks(series: Sequence[Series]) -> list[Series]:
-    """A cross at the top of its curve wherever a run of missing samples begins."""
+    """A cross wherever a curve breaks off, at the height of its last sample in range."""
     x, y = [], []
     for each in series:
         missing = np.isnan(each.y)
         if missing.any():
             starts = np.flatnonzero(np.diff(missing, prepend=False) & missing)[:_MOST_MARKS]
             x.append(each.x[starts])
-            y.append(np.full(len(starts), np.nan_to_num(np.fmax.reduce(each.y))))
+            before = each.y[np.maximum(starts - 1, 0)]
+            y.append(np.nan_to_num(before, nan=np.nan_to_num(np.fmax.reduce(each.y))))
     if not x:
         return []
     return [

@@ -33,9 +33,11 @@ def record(campaign):
 
 @pytest.fixture
 def open_signals(user, tmp_path):
-    def open_with(fill):
+    def open_with(fill, read_only=False):
         with Campaign.open(tmp_path / "plate.shm", create=True) as campaign:
             fill(campaign)
+        if read_only:
+            (tmp_path / "plate.shm").chmod(0o444)
         user.drop(tmp_path / "plate.shm")
         user.do("signals")
         return user.workspace
@@ -187,6 +189,20 @@ def test_transducers_are_dragged_typed_and_pasted(user, open_signals):
     user.click(editor.transducers.add)
     user.click(editor.transducers.remove)
     assert [handle.isVisible() for handle in editor.drawing.handles] == [True] * 3 + [False]
+
+
+def test_a_read_only_campaign_is_shown_and_cannot_be_changed(user, open_signals):
+    def fill(campaign):
+        record(campaign)
+        campaign.put(SETUP, BENCH_PLATE)
+
+    signals = open_signals(fill, read_only=True)
+    user.click_row(signals.quality.table, 6)
+    user.click_tab("Plate")
+    assert user.coloured_pixels(signals.plate.drawing) > 50
+    assert not signals.plate.drawing.handles
+    editors = signals.quality.exclude, signals.wiring.in_turn, signals.plate.transducers.add
+    assert not any(each.isEnabled() for each in (*editors, signals.plate.form))
 
 
 def test_a_one_sample_spike_shows_in_a_long_vibration_record(user, open_signals):

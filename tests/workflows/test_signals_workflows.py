@@ -131,6 +131,23 @@ def test_a_vibration_record_gets_an_averaged_spectrum(campaign):
     assert np.mean(figure.series[0].y ** 2) == pytest.approx(1 / 100, rel=0.03)
 
 
+def test_records_of_different_length_and_level_share_a_figure(campaign):
+    phases = (Phase((Channel("Across", "g"), Channel("Up", "g"))),)
+    records = [
+        add(
+            campaign,
+            "run",
+            CLEAN[:2, :count] + [[0], [9.81]],
+            Layout(Kind.VIBRATION, 200.0, count, phases),
+        )
+        for count in (1000, 600)
+    ]
+    browsed = show(campaign, records)
+    assert {(len(each.x), len(each.y)) for each in browsed.figure.series} == {(600, 600)}
+    assert "shortest" in browsed.note
+    assert browsed.figure.series[1].y.max() < browsed.figure.series[0].y.min()
+
+
 def test_each_fault_is_named_with_its_path(campaign):
     over, dead, clipped = noisy(30), noisy(31), noisy(32).clip(-0.6, 0.6)
     over[1, 5], dead[0] = np.inf, 0.1

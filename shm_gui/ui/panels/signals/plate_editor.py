@@ -1,5 +1,9 @@
 """The plate editor: size, material, burst and transducers. Every change can be undone."""
 
+from typing import cast
+
+from PySide6.QtWidgets import QWidget
+
 from shm_gui.analysis.materials import material_presets
 from shm_gui.model.contents import SETUP
 from shm_gui.model.errors import InputError
@@ -9,7 +13,7 @@ from shm_gui.model.presentation import Tone
 from shm_gui.ui.document import Document
 from shm_gui.ui.panels.signals.transducers import PlateDrawing, TransducerList
 from shm_gui.ui.widgets.banners import MessageBar
-from shm_gui.ui.widgets.basics import Chooser, column, row
+from shm_gui.ui.widgets.basics import Chooser, row
 from shm_gui.ui.widgets.panel import Panel
 from shm_gui.ui.widgets.settings_form import SettingsForm
 from shm_gui.workflows.plate_setup import MOST_TRANSDUCERS, with_transducers
@@ -30,11 +34,11 @@ class PlateEditor(Panel):
         self.form = SettingsForm(PlateValues.of(self._setup))
         self.material = Chooser("Material")
         self.form.form.insertRow(_MATERIAL_ROW, "Material", self.material)
+        self.setTabOrder(cast(QWidget, self.form.findChild(QWidget, "thickness_m")), self.material)
         self.drawing = PlateDrawing()
         self.transducers = TransducerList()
         self.queries = MessageBar()
-        left = column(self.form, (self.transducers, 1))
-        self.set_content((row(left, (column((self.drawing, 1), self.queries), 1)), 1))
+        self.set_content(row(self.form, (self.transducers, 1)), (self.drawing, 1), self.queries)
         writable = not document.campaign.read_only
         self.form.setEnabled(writable)
         self.drawing.editable = self.transducers.editable = writable

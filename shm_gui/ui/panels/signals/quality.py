@@ -68,7 +68,6 @@ class QualityPanel(Panel):
         self.table.select_rows(rows)
         # In full, since the table's last column is too narrow for a list of paths.
         self.findings.setText(self._quality.trials[rows[0]].summary if len(rows) == 1 else "")
-        self.findings.setVisible(bool(self.findings.text()))
         self.exclude.setEnabled(writable and any(not trial.excluded for trial in selection))
         self.include.setEnabled(writable and any(trial.excluded for trial in selection))
 

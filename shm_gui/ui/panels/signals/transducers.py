@@ -108,17 +108,17 @@ class TransducerList(QWidget):
         shortcut.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         buttons = (self.add, self.remove, self.spread, self.paste)
         for each in buttons:
-            each.setMinimumWidth(each.fontMetrics().horizontalAdvance("Remove") + 12)
+            each.setMinimumWidth(each.fontMetrics().horizontalAdvance(each.text()) + 16)
         self.setLayout(column((self.table, 1), row(*buttons)))
         self.table.cell_edited.connect(self._cell_edited)
 
     def show_setup(self, setup: Setup) -> None:
         self._setup = setup
         self.table.show_table(transducer_table(setup, editable=self.editable))
+        self.add.setEnabled(self.editable)
         self.paste.setEnabled(self.editable)
         self.remove.setEnabled(self.editable and bool(setup.transducer_xy_m))
-        for each in (self.add, self.spread):
-            each.setEnabled(self.editable and setup.plate_size_m is not None)
+        self.spread.setEnabled(self.editable and setup.plate_size_m is not None)
 
     def _add(self) -> None:
         points = [*self._setup.transducer_xy_m, free_position(self._setup)]
