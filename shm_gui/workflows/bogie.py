@@ -27,7 +27,7 @@ from shm_gui.workflows.bogie_records import (
 )
 
 KIND = "bogie"
-NOVEL, UNKNOWN = "novel", "unknown"
+NOVEL = "novel"
 METHOD_TITLES: dict[MethodName, str] = {
     "auto": "Automatic",
     "density-1d": "1-D density",
@@ -108,11 +108,12 @@ class BogieResult:
         rows = np.flatnonzero(np.isin(self.trial_ids, list(trial_ids)))
         return np.flatnonzero(np.isin(self.found.segment_record, rows))
 
-    def record_labels(self, state: StateRecords) -> list[str]:
+    def record_labels(self, state: StateRecords) -> list[str | None]:
+        """None for a record that cannot be judged."""
         found = (UNDECIDED if row is None else self.found.record_label[row] for row in state.rows)
-        return [UNKNOWN if label == UNDECIDED else self.labels[label] for label in found]
+        return [None if label == UNDECIDED else self.labels[label] for label in found]
 
-    def predicted(self) -> dict[str, list[str]]:
+    def predicted(self) -> dict[str, list[str | None]]:
         """A label for each record of each state that was not trained on."""
         return {state.name: self.record_labels(state) for state in self.new_states}
 

@@ -27,7 +27,8 @@ def modal_features(
         for record, row in enumerate(state.rows):
             if row is not None:
                 places[row] = number, record
-    state_of_row, record_of_row = places[training.segments.record[segments]].T
+    rows = training.segments.record[segments]
+    state_of_row, record_of_row = places[rows].T
     return Features(
         tuple(names),
         values,

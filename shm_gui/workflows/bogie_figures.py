@@ -12,7 +12,7 @@ from shm_gui.model.presentation import Figure, Guide, Image, Range, Series, Symb
 from shm_gui.workflows.bogie import BogieResult
 
 _SYMBOLS: tuple[Symbol, ...] = ("circle", "triangle", "diamond", "star", "plus", "cross")
-_MOST_MARKS = 300
+_MOST_MARKS, _MOST_MARKS_ON_MAP = 300, 70
 _MOST_TIMELINE_MARKS = 1500
 _ROWS_HIGH = 16
 """The height of the 1-D densities, in rows of samples."""
@@ -23,12 +23,13 @@ def _symbol(state: int) -> Symbol:
     return _SYMBOLS[state % len(_SYMBOLS)]
 
 
-def _thinned(values: FloatArray) -> FloatArray:
-    return values[:: 1 + len(values) // _MOST_MARKS]
+def _thinned(values: FloatArray, most: int = _MOST_MARKS) -> FloatArray:
+    # Every nth pole could be the same mode of each segment.
+    return values[np.random.default_rng(0).permutation(len(values))[:most]]
 
 
-def choice_text(model: DensityModel) -> str:
-    text = f"order {model.order}, bandwidth {model.bandwidth_hz:.2g} Hz"
+def bandwidth_text(model: DensityModel) -> str:
+    text = f"{model.bandwidth_hz:.2g} Hz"
     return f"{text} × {model.magnitude_bandwidth:g}" if model.magnitude_bandwidth else text
 
 
@@ -57,9 +58,10 @@ def line_figure(result: BogieResult, states: Sequence[int]) -> Figure:
     for place, (state, curve) in enumerate(zip(states, curves, strict=True)):
         samples = _thinned(model.samples[state].frequency_hz)
         row = np.full(len(samples), -step * (place + 1))
-        look = "points", state, _symbol(state), 6
         series.append(Series("", frequency_hz, curve, "dashed" if place else "line", state))
-        series.append(Series(result.trained[state], samples, row, *look))
+        series.append(
+            Series(result.trained[state], samples, row, "points", state, _symbol(place), 7)
+        )
     return Figure(
         f"1-D density, order {model.order}",
         _FREQUENCY,
@@ -76,13 +78,17 @@ def plane_figure(result: BogieResult, state: int) -> Figure:
     assert model.pair is not None
     low, high = _frequency_range(model)
     centres = (np.arange(160) + 0.5) / 160
-    values = model.surface(state, low + (high - low) * centres, centres)
+    magnitudes = np.concatenate([[0.5], *(each.magnitude[:, model.pair] for each in model.samples)])
+    bottom, top = np.clip(
+        np.quantile(magnitudes, [0.005, 0.995]) + np.array([-0.05, 0.05]), 0, 1
+    ).tolist()
+    values = model.surface(state, low + (high - low) * centres, bottom + (top - bottom) * centres)
     series = tuple(
         Series(
             result.trained[each],
-            _thinned(model.samples[each].frequency_hz),
-            _thinned(model.samples[each].magnitude[:, model.pair]),
-            *("points", each, _symbol(each), 4),
+            _thinned(model.samples[each].frequency_hz, _MOST_MARKS_ON_MAP),
+            _thinned(model.samples[each].magnitude[:, model.pair], _MOST_MARKS_ON_MAP),
+            *("points", each, _symbol(min(each, 1)), 5),
         )
         for each in sorted({0, state})
     )
@@ -91,9 +97,9 @@ def plane_figure(result: BogieResult, state: int) -> Figure:
         _FREQUENCY,
         "Relative magnitude",
         series,
-        image=Image("Density (1/Hz)", values, (low, high), (0, 1)),
+        image=Image("Density (1/Hz)", values, (low, high), (bottom, top)),
         x_range=(low, high),
-        y_range=(0, 1),
+        y_range=(bottom, top),
     )
 
 
@@ -139,11 +145,6 @@ def error_figure(result: BogieResult, dimension: int) -> Figure:
     )
 
 
-def timeline_place(result: BogieResult, time_s: float, count: int) -> int:
-    """Which of a timeline's `count` segments lies at this time."""
-    return int(np.clip(time_s // result.found.recipe.segment_s, 0, count - 1))
-
-
 def timeline_figure(
     result: BogieResult,
     subject: str,
@@ -164,14 +165,12 @@ def timeline_figure(
         at = at[:: 1 + len(at) // _MOST_TIMELINE_MARKS]
         colour = Tone.MUTED if label == UNDECIDED else label
         height = np.full(len(at), float(label))
-        series.append(
-            Series("", (at + 0.5) * length_s, height, "points", colour, _symbol(label), 9)
-        )
+        series.append(Series("", (at + 0.5) * length_s, height, "points", colour, "square", 9))
     guides = (
         () if current is None else (Guide("", "x", current * length_s, (current + 1) * length_s),)
     )
     return Figure(
-        f"Label of each segment of {subject}",
+        f"{subject}, segment by segment",
         "Time (s)",
         "Label",
         tuple(series),

@@ -1,7 +1,7 @@
 """The classification of acceleration records in words and tables, and its report."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -18,7 +18,6 @@ from shm_gui.workflows.analyses import Method
 from shm_gui.workflows.bogie import (
     KIND,
     METHOD_TITLES,
-    UNKNOWN,
     BogieResult,
     StateRecords,
     plan_bogie,
@@ -59,8 +58,7 @@ def _method_sentence(result: BogieResult) -> str:
         return f"Judged by {phrase}, with limits set on held-out segments."
     return (
         f"{'Cross-validation chose' if result.automatic else 'Classified by'} {phrase}: "
-        f"{100 * found.accuracy.share:.0f} ± {100 * found.accuracy.margin:.0f} % of held-out "
-        "segments were right."
+        f"{100 * found.accuracy.share:.1f} % of {found.trained_count} held-out segments were right."
     )
 
 
@@ -128,6 +126,19 @@ def segments_answer(result: BogieResult, subject: str, segments: IntArray) -> An
     return Answer(f"{subject} looks like “{result.labels[label]}”", detail, tone)
 
 
+def subject_name(state: StateRecords, trial_ids: Sequence[int]) -> str:
+    """What to call some or all of a state's records."""
+    if len(trial_ids) >= len(state.trial_ids):
+        return f"“{state.name}”"
+    return f"{f'Record {trial_ids[0]}' if len(trial_ids) == 1 else 'Part'} of “{state.name}”"
+
+
+def rival_state(result: BogieResult, segments: IntArray) -> int:
+    """The training state to set against the first: the one that these segments resemble most."""
+    others = (label for label, _ in _tally(result, segments) if 0 < label < len(result.trained))
+    return next(others, len(result.trained) - 1)
+
+
 def state_answer(result: BogieResult, state: StateRecords) -> Answer:
     return segments_answer(result, f"“{state.name}”", result.segments_of(state.trial_ids))
 
@@ -144,10 +155,10 @@ def segment_text(result: BogieResult, segment: int) -> str:
     return f"{place}: {result.labels[label]}."
 
 
-def _summary(result: BogieResult, ids: Iterable[int]) -> tuple[str, float | None]:
+def _summary(result: BogieResult, ids: Iterable[int]) -> tuple[str | None, float | None]:
     tally = _tally(result, result.segments_of(ids))
     if not tally:
-        return UNKNOWN, None
+        return None, None
     return result.labels[tally[0][0]], 100 * tally[0][1] / sum(count for _, count in tally)
 
 
@@ -165,15 +176,11 @@ def state_table(result: BogieResult) -> Table:
     )
 
 
-def record_table(result: BogieResult, states: Iterable[StateRecords]) -> Table:
+def record_table(result: BogieResult, state: StateRecords) -> Table:
     return Table(
-        "Records",
-        (Column("Record"), Column("State"), Column("Label", tip="That of most of its segments.")),
-        tuple(
-            (trial_id, state.name, label)
-            for state in states
-            for trial_id, label in zip(state.trial_ids, result.record_labels(state), strict=True)
-        ),
+        f"Records of “{state.name}”",
+        (Column("Record"), Column("Label", tip="That of most of its segments.")),
+        tuple(zip(state.trial_ids, result.record_labels(state), strict=True)),
     )
 
 
@@ -186,7 +193,7 @@ def confusion_table(result: BogieResult, accuracy: Accuracy) -> Table:
     right = np.diag(accuracy.confusion)
     return Table(
         "Confusion matrix",
-        (Column("True state \\ labelled as"), *columns),
+        (Column("Labelled as →\nTrue state ↓"), *columns),
         tuple(
             (f"{title}  {name}", *(100 * shares[: len(columns)]).tolist())
             for title, name, shares in zip(titles, result.trained, accuracy.confusion, strict=True)
@@ -198,23 +205,30 @@ def confusion_table(result: BogieResult, accuracy: Accuracy) -> Table:
 
 def method_table(result: BogieResult) -> Table:
     found, recipe = result.found, result.found.recipe
-    choices = dict(
-        zip(
-            DENSITIES,
-            (bogie_figures.choice_text(each.model) for each in found.densities),
-            strict=False,
-        )
-    )
+    choices = {
+        name: (each.model.order, bogie_figures.bandwidth_text(each.model))
+        for name, each in zip(DENSITIES, found.densities, strict=False)
+    }
     return Table(
         "Methods",
         (
             Column("Method"),
-            Column("Right (%)", ".0f", "Of segments held out from training and from every choice."),
-            Column("± (%)", ".0f", "Two standard errors."),
-            Column("Chosen settings"),
+            Column(
+                "Right\n(%)", ".0f", "Of segments held out from training and from every choice."
+            ),
+            Column("±\n(%)", ".0f", "Two standard errors."),
+            Column("Order"),
+            Column(
+                "Bandwidth", tip="In frequency and, for the 2-D density, in relative magnitude."
+            ),
         ),
         tuple(
-            (METHOD_TITLES[name], 100 * each.share, 100 * each.margin, choices.get(name, ""))
+            (
+                METHOD_TITLES[name],
+                100 * each.share,
+                100 * each.margin,
+                *choices.get(name, (None, None)),
+            )
             for name, each in found.accuracies.items()
         ),
         tuple(Tone.GOOD if name == found.method else Tone.PLAIN for name in found.accuracies),

@@ -28,6 +28,7 @@ class StateModes:
     found: Identification
     found_digest: str
     """Lets a new pick reuse the poles."""
+    picks: Picks
     modes: tuple[Mode, ...]
     """Those that were found, less and plus the user's picks."""
 
@@ -52,6 +53,17 @@ def plan_modes(
         else:
             found = identify(read_records(campaign, trials), settings, progress)
         channels = trials[0].layout.phases[0].sensors
-        return StateModes(name, len(trials), channels, found, unpicked, picks.apply(found))
+        return StateModes(name, len(trials), channels, found, unpicked, picks, picks.apply(found))
 
     return Analysis(KIND, name, StateModes, compute, trials, (settings,), depends_on=picks)
+
+
+def toggle_pole(campaign: Campaign, result: StateModes, pole: int) -> None:
+    """Remove the mode that holds this pole, or else add one through it."""
+    picks = result.picks.toggled(result.found, pole)
+    campaign.put(PICKS, {**campaign.contents().get(PICKS), result.state: picks})
+
+
+def clear_picks(campaign: Campaign, state: str) -> None:
+    kept = campaign.contents().get(PICKS).items()
+    campaign.put(PICKS, {name: picks for name, picks in kept if name != state})

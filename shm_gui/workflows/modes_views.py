@@ -26,6 +26,7 @@ from shm_gui.workflows.bogie_records import vibration_states
 from shm_gui.workflows.modes import KIND, PICKS, StateModes, plan_modes
 
 _TONE_DAMPING = 0.002
+_MOST_LEGEND_ENTRIES = 8
 _REASONS = {
     Status.STABLE: "It is stable: a lower order has a pole of like frequency, damping and shape.",
     Status.UNDAMPED: "Rejected: it has next to no damping, like a machine's tone or noise.",
@@ -46,14 +47,15 @@ _MARKS: tuple[tuple[str, tuple[Status, ...], Colour, Symbol], ...] = (
 
 def answer(result: StateModes) -> Answer:
     found = result.found
-    source = f"from {counted(result.record_count, 'record')}, {found.duration_s:,.0f} s in all."
+    source = f"{counted(result.record_count, 'record')}, {found.duration_s:,.0f} s in all."
     if not result.modes:
-        detail = f"No pole is stable {source} Longer records help."
+        detail = f"No pole is stable in {source} Longer records help."
         return Answer(f"No mode in “{result.state}”", " ".join([detail, *found.notes]), Tone.DOUBT)
-    frequencies = listed((f"{mode.frequency_hz:.4g}" for mode in result.modes), 9)
+    frequencies = listed((f"{mode.frequency_hz:.4g}" for mode in result.modes[:8]), 8)
+    more = ", and higher" if len(result.modes) > 8 else ""
     return Answer(
         f"{counted(len(result.modes), 'mode')} in “{result.state}”",
-        " ".join([f"In Hz: {frequencies}; {source}", *found.notes]),
+        " ".join([f"At {frequencies} Hz{more}. From {source}", *found.notes]),
     )
 
 
@@ -105,6 +107,11 @@ def band_text(band: Band) -> str:
     return f"{band.lowest_hz:.3g} to {band.highest_hz:.3g} Hz"
 
 
+def band_of_pole(result: StateModes, pole: int) -> Band:
+    frequency_hz = result.found.poles.frequency_hz[pole]
+    return next(band for band in result.found.bands if band.lowest_hz <= frequency_hz)
+
+
 def plotted_poles(result: StateModes) -> list[IntArray]:
     """The poles in each of the first series of the diagram; the last of these holds the modes."""
     in_mode = np.zeros(len(result.found.poles), bool)
@@ -125,11 +132,11 @@ def stabilisation_figure(
         x_range = (band.lowest_hz, band.highest_hz)
     elif result.modes:
         x_range = (0, min(x_range[1], 1.4 * result.modes[-1].frequency_hz))
-    marks = [(name, colour, symbol, 5) for name, _, colour, symbol in _MARKS]
+    marks = [(name, colour, symbol, 6) for name, _, colour, symbol in _MARKS]
     marks.append(("In a mode", 0, "circle", 7))
     series = [
-        Series(name, poles.frequency_hz[at], poles.order[at] * 1.0, "points", *look)
-        for at, (name, *look) in zip(plotted_poles(result), marks, strict=True)
+        Series(name, poles.frequency_hz[at], poles.order[at] * 1.0, "points", colour, symbol, size)
+        for at, (name, colour, symbol, size) in zip(plotted_poles(result), marks, strict=True)
     ]
     shown = (spectrum.frequency_hz >= x_range[0]) & (spectrum.frequency_hz <= x_range[1])
     power = spectrum.density[found.live].sum(axis=0)
@@ -182,6 +189,25 @@ def shape_figure(result: StateModes, mode: Mode) -> Figure:
         (Series("", live + 1.0, mode.shape[live], "bars"),),
         y_range=(-1.1, 1.1),
         x_ticks=tuple((at + 1.0, str(at + 1)) for at in live[:: 1 + len(live) // 13].tolist()),
+    )
+
+
+def spectrum_figure(result: StateModes) -> Figure:
+    spectrum = result.found.spectrum
+    live = np.flatnonzero(result.found.live).tolist()
+    units = {result.channels[at].unit for at in live} - {""}
+    return Figure(
+        f"Mean spectra of “{result.state}”",
+        "Frequency (Hz)",
+        f"Density (({units.pop()})²/Hz)" if len(units) == 1 else "Density (1/Hz)",
+        tuple(
+            Series(
+                result.channels[at].name if len(live) <= _MOST_LEGEND_ENTRIES else "",
+                *(spectrum.frequency_hz, spectrum.density[at], "line", at),
+            )
+            for at in live
+        ),
+        log_y=True,
     )
 
 

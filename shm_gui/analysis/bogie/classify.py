@@ -122,7 +122,7 @@ def _search(
     for name, search in zip(DENSITIES, grids, strict=False):
         searches[name] = search
         model = density_model(search.best, training.frequencies, splits.state, recipe)
-        error = search.error[:, :, *search.best[2:]]
+        error = np.moveaxis(search.error, (0, 1), (-2, -1))[search.best[2:]]
         densities.append(Density(model, segments.frequencies[model.order], error))
     return tuple(densities), searches, components
 

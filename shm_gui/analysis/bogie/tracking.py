@@ -1,6 +1,7 @@
 """Modal features of fixed length: the modes that return in every segment, followed by frequency."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,13 @@ from shm_gui.analysis.bogie.training import Training
 from shm_gui.model.arrays import FloatArray, IntArray
 from shm_gui.model.errors import InputError
 
-MOST_MODES = 6
+MOST_MODES = 10
+_MOST_CANDIDATES = 60
+
+
+class _Candidate(NamedTuple):
+    steadiness: float
+    frequency_hz: float
 
 
 @dataclass(frozen=True)
@@ -31,22 +38,37 @@ def _nearest(poles: Frequencies, frequency_hz: FloatArray) -> IntArray:
     return np.array(ranked)[:, starts].T
 
 
+def _recurring(poles: Frequencies, spacing_hz: float) -> list[_Candidate]:
+    """One state's usual frequencies, where `spacing_hz` is that of poles scattered at random."""
+    if not len(poles.segment):
+        return []
+    centre = poles.frequency_hz[:: 1 + len(poles.segment) // _MOST_CANDIDATES]
+    for _ in range(2):
+        nearest = poles.frequency_hz[_nearest(poles, centre)]
+        centre = np.median(nearest, axis=0)
+    miss = np.quantile(np.abs(nearest - centre), 0.9, axis=0) + 1e-3 * spacing_hz
+    steadiness = np.log(spacing_hz / (4 * miss))
+    return list(map(_Candidate, steadiness.tolist(), centre.tolist()))
+
+
 def steadiest_modes(training: Training) -> TrackedModes:
-    """The order whose poles repeat far more closely than poles scattered at random would."""
-    found = []
+    """The order whose poles recur, within each state, far more closely than by chance."""
+    state, found = training.splits.state, []
     for order, poles in training.frequencies.items():
-        if not len(poles.segment):
-            continue
-        counts = np.bincount(poles.segment)
-        usual = int(np.bincount(counts)[1:].argmax()) + 1
-        alike = poles.frequency_hz[counts[poles.segment] == usual].reshape(-1, usual)
-        centre = np.median(np.sort(alike, axis=1), axis=0)
-        miss = np.abs(poles.frequency_hz[_nearest(poles, centre)] - centre)
-        spacing = training.recipe.decimated_rate_hz / order
-        steadiness = np.log(spacing / (4 * np.quantile(miss, 0.9, axis=0) + 1e-3 * spacing))
-        best = np.argsort(-steadiness)[: np.clip((steadiness > 0.5).sum(), 1, MOST_MODES)]
-        modes = TrackedModes(order, tuple(np.sort(centre[best]).tolist()))
-        found.append((steadiness[best].sum() * (counts > 0).sum(), modes))
+        spacing_hz = training.recipe.decimated_rate_hz / order
+        candidates = [
+            candidate
+            for each in range(training.splits.state_count)
+            for candidate in _recurring(poles[state[poles.segment] == each], spacing_hz)
+        ]
+        kept: list[_Candidate] = []
+        for candidate in sorted(candidates, reverse=True):
+            apart = (abs(candidate.frequency_hz - each.frequency_hz) for each in kept)
+            if not kept or (candidate.steadiness > 0.5 and min(apart) > 0.25 * spacing_hz):
+                kept.append(candidate)
+        if kept := kept[:MOST_MODES]:
+            merit = sum(each.steadiness for each in kept) * len(np.unique(poles.segment))
+            found.append((merit, order, tuple(sorted(each.frequency_hz for each in kept))))
     if not found:
         raise InputError("No training segment shows an oscillation.")
-    return max(found, key=lambda each: each[0])[1]
+    return TrackedModes(*max(found)[1:])

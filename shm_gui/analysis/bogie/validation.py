@@ -37,7 +37,7 @@ class Splits:
     @property
     def folds(self) -> BoolArray:
         """(fold, segment): the members of each fold of the first repeat."""
-        return np.equal.outer(np.arange(self.fold_count), self.fold[0])
+        return np.asarray(np.equal.outer(np.arange(self.fold_count), self.fold[0]))
 
     @property
     def fold_count(self) -> int:
@@ -56,7 +56,8 @@ class Splits:
 def make_splits(state: IntArray, record: IntArray) -> Splits:
     """Random folds, the same each time. Each state needs `FEWEST_GROUPS` segments."""
     group = np.zeros(len(state), int)
-    sizes, by_record = [], True
+    sizes: list[int] = []
+    by_record = True
     for each in range(state.max() + 1):
         own = state == each
         unit = np.unique(record[own], return_inverse=True)[1]
@@ -129,7 +130,7 @@ def held_out_guesses(searches: Sequence[Search]) -> IntArray:
     """(repeat, segment), each by the method and candidate chosen without that segment's fold."""
     merits, guesses = zip(*(search.without_each_fold() for search in searches), strict=True)
     method = np.take_along_axis(np.argmin(merits, axis=0), searches[0].splits.fold, axis=1)
-    return np.take_along_axis(np.array(guesses), method[None], axis=0)[0]
+    return np.asarray(np.take_along_axis(np.array(guesses), method[None], axis=0)[0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -103,7 +103,8 @@ def identify(
             "No frequency is left between the lowest and the highest. These records reach "
             f"{HIGHEST_TOP * records.sample_rate_hz:.4g} Hz."
         )
-    bands, parts, statuses, columns = [], [], [], []
+    parts: list[Poles] = []
+    bands, statuses, columns = [], [], []
     for number, (full, lowest_hz, highest_hz) in enumerate(ranges):
         step = part(progress, *(0.6 + 0.4 * (number + end) / len(ranges) for end in (0, 1)))
         step(0, "Identifying")

@@ -27,8 +27,8 @@ class Poles:
     """(pole, channel), of arbitrary scale."""
     strength: FloatArray
     """The correlation between past and future that the pole carries, about 0 to 1."""
-    residue: ComplexArray
-    """Its term in the correlation along its shape; the real part is its share of the variance."""
+    variance: FloatArray
+    """The size of the pole's term in the correlation along its shape, at no lag."""
 
     def __len__(self) -> int:
         return len(self.order)
@@ -139,7 +139,7 @@ class Subspace:
                     -exponent.real / np.abs(exponent),
                     shape.astype(complex),
                     np.linalg.norm(weights, axis=-1),
-                    2 * (shape * participation).sum(axis=-1),
+                    2 * np.abs((shape * participation).sum(axis=-1)),
                 )
             )
         return Poles.joined(found)

@@ -12,11 +12,11 @@ from shm_gui.model.arrays import BoolArray, FloatArray, IntArray
 FREQUENCY_TOLERANCE = 0.01
 DAMPING_TOLERANCE = 0.3
 LEAST_AGREEMENT = 0.9
-LEAST_SPECTRUM_SHARE = 0.4
-FAINT_SHARE, BROAD_DAMPING = 0.01, 0.07
-"""A dip this broad, or a hump this broad and faint, is a feature of the excitation."""
+LEAST_SPECTRUM_SHARE = 0.5
+FAINT_SHARE, BROAD_DAMPING = 0.01, 0.06
 SIGNIFICANCE = 1.3
 """How many times the largest correlation of pure noise a pole must carry."""
+ALWAYS_SIGNIFICANT = 0.8
 LEAST_SHARE_OF_ORDERS = 0.35
 
 
@@ -49,7 +49,7 @@ class Mode:
 
 def _tolerance(damping_ratio: FloatArray) -> FloatArray:
     """How far a frequency may move, as a share. A broad peak has a vague position."""
-    return np.maximum(FREQUENCY_TOLERANCE, 0.4 * damping_ratio)
+    return np.asarray(np.maximum(FREQUENCY_TOLERANCE, 0.4 * damping_ratio))
 
 
 def _gaps(first: Poles, second: Poles) -> tuple[FloatArray, FloatArray, FloatArray]:
@@ -63,11 +63,11 @@ def _gaps(first: Poles, second: Poles) -> tuple[FloatArray, FloatArray, FloatArr
     )
 
 
-def _spectrum_share(poles: Poles, rung: Rung) -> FloatArray:
-    """How much of the measured spectrum, at its frequency and along its shape, each pole explains.
+def _without_peak(poles: Poles, rung: Rung) -> BoolArray:
+    """Which poles explain little of the spectrum at their frequency, or only a faint, broad hump.
 
-    Ripples in the excitation, such as the echo of one axle in the next, give stable poles too,
-    but these explain little. Both spectra are smoothed by the same window over the lags.
+    Ripples in the excitation, such as the echo of one axle in the next, give stable poles of
+    these kinds. All spectra are taken along the pole's shape, under one window over the lags.
     """
     lag = np.arange(len(rung.correlations))
     window = np.cos(np.pi / 2 * lag / len(lag)) ** 2
@@ -75,29 +75,28 @@ def _spectrum_share(poles: Poles, rung: Rung) -> FloatArray:
     angle = 2 * np.pi * poles.frequency_hz[:, None] / rung.sample_rate_hz * lag
     shape = poles.shape / np.linalg.norm(poles.shape, axis=1, keepdims=True)
     along = np.einsum("pa,lab,pb->pl", shape.conj(), rung.correlations, shape, optimize=True)
-    measured = 2 * (along * np.exp(-1j * angle)).real @ window
-    decay = np.exp(-np.maximum(poles.damping_ratio[:, None], 0) * angle)
-    share: FloatArray = np.abs(poles.residue) * (decay @ window) / measured
-    return share
+    measured = (along * np.exp(-1j * angle)).real @ window
+    own = (
+        poles.variance / 2 * (np.exp(-np.maximum(poles.damping_ratio[:, None], 0) * angle) @ window)
+    )
+    highest = np.fft.rfft(np.einsum("lcc->l", rung.correlations) * window, 4 * len(lag)).real.max()
+    faint = (measured < FAINT_SHARE * highest) & (poles.damping_ratio > BROAD_DAMPING)
+    return np.asarray(faint | (own < LEAST_SPECTRUM_SHARE * measured))
 
 
 def judge(poles: Poles, rung: Rung, least_damping: float, most_damping: float) -> IntArray:
     """A `Status` for each pole, which is compared with those of the next two lower orders."""
-    size = np.abs(poles.residue)
-    faint = size < FAINT_SHARE * np.trace(rung.correlations[0])
-    dip = poles.residue.real < -0.5 * size
     step = poles.order[:, None] - poles.order
     matched = (step > 0) & (step <= 4)
     failures = [
         poles.damping_ratio < least_damping,
         poles.damping_ratio > most_damping,
-        poles.strength < min(SIGNIFICANCE * rung.chance_correlation, 0.8),
-        (_spectrum_share(poles, rung) < LEAST_SPECTRUM_SHARE)
-        | ((faint | dip) & (poles.damping_ratio > BROAD_DAMPING)),
+        poles.strength < min(SIGNIFICANCE * rung.chance_correlation, ALWAYS_SIGNIFICANT),
+        _without_peak(poles, rung),
     ]
     for gap in _gaps(poles, poles):
         matched &= gap <= 1
-        failures.append(~matched.any(axis=1))
+        failures.append(np.asarray(~matched.any(axis=1)))
     return np.select(failures, list(range(1, len(Status)))).astype(np.int8)
 
 

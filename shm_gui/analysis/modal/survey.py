@@ -103,9 +103,10 @@ def _spectrum_edges(longest: int, total: int) -> FloatArray:
 
 
 def _finite_stretches(signals: FloatArray) -> Iterator[FloatArray]:
+    absent = ~np.isfinite(signals).any(axis=1, keepdims=True)
     # A channel that recorded nothing is as good as constant, and must not cost the others.
-    if (absent := ~np.isfinite(signals).any(axis=1)).any() and not absent.all():
-        signals = np.where(absent[:, None], 0, signals)
+    if absent.any() and not absent.all():
+        signals = np.where(absent, 0, signals)
     finite = np.isfinite(signals).all(axis=0)
     runs = np.flatnonzero(np.diff(finite, prepend=False, append=False)).reshape(-1, 2)
     for start, stop in runs[runs[:, 1] - runs[:, 0] >= SHORTEST_STRETCH]:
