@@ -148,7 +148,10 @@ def plan_location(
             comparisons=images if compare else (),
             loci_m=np.hstack([np.empty((2, 0)), *curves], dtype=np.float32),
             crossings_m=intersections(loci, waves, mesh).astype(np.float32),
-            notes=(*notes, *_measurement_notes(setup, settings, burst, calibration, paths, len(after))),
+            notes=(
+                *notes,
+                *_measurement_notes(setup, settings, burst, calibration, paths, len(after)),
+            ),
         )
 
     return Analysis(
@@ -284,7 +287,12 @@ def _planning_notes(
 
 
 def _measurement_notes(
-    setup: Setup, settings: LocateSettings, burst: Burst, calibration: Calibration, paths: Sequence[PathSurvey], trials: int
+    setup: Setup,
+    settings: LocateSettings,
+    burst: Burst,
+    calibration: Calibration,
+    paths: Sequence[PathSurvey],
+    trials: int,
 ) -> Iterator[str]:
     if setup.burst is None:
         yield (

@@ -28,8 +28,8 @@ def path_table(location: Location) -> Table:
     tones = []
     for survey in location.paths:
         status, tone = _status(location, survey)
-        times_us = survey.echoes[0].times_s * 1e6 if survey.echoes else None
-        timing = (None, None) if times_us is None else (np.median(times_us), times_us.std())
+        first = survey.echoes[0] if survey.echoes else None
+        timing = (first.time_s * 1e6, first.spread_s * 1e6) if first else (None, None)
         rows.append((survey.path.name, *timing, status))
         tones.append(tone)
     return Table("Paths", columns, tuple(rows), tuple(tones))

@@ -109,7 +109,7 @@ def test_any_sample_gives_a_density_that_ignores_the_unit(values, estimator, res
 def test_identical_values_give_a_peak_as_narrow_as_the_resolution(estimator, sample):
     (density,) = estimate_densities([np.array(sample)], estimator, resolution=0.2)
     assert density.points[density.values.argmax()] == pytest.approx(sample[0], abs=0.01)
-    assert density.values.max() == pytest.approx(stats.norm(0, 0.1).pdf(0), rel=0.7)
+    assert density.values.max() == pytest.approx(stats.norm(0, 0.1).pdf(0), rel=0.3)
 
 
 @pytest.mark.parametrize("count", [5, 26, 400])

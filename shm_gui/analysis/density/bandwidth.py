@@ -33,6 +33,8 @@ class Pilot:
     time: float
     curvature_time: float
     """The time t₂ at which the density's second derivative is best estimated."""
+    least_time: float
+    """Below this, an estimate would only show how the values were rounded."""
 
     @property
     def bandwidth(self) -> float:
@@ -70,9 +72,10 @@ def improved_sheather_jones(samples: Sequence[FloatArray], resolution: float = 0
     shares = np.array([_cell_shares(*each) for each in zip(samples, starts, spans, strict=True)])
 
     curvature_times, mapped = _plug_in(shares, counts[:, None])
-    least = np.log(np.maximum(resolution / 2 / spans, 1 / CELLS) ** 2)
+    least = np.maximum(resolution / 2 / spans, 1 / CELLS) ** 2
     excess = _LOG_TIMES - mapped
-    crossing = (excess[:, :-1] < 0) & (excess[:, 1:] >= 0) & (least[:, None] <= _LOG_TIMES[:-1])
+    crossing = (excess[:, :-1] < 0) & (excess[:, 1:] >= 0)
+    crossing &= np.log(least)[:, None] <= _LOG_TIMES[:-1]
     pilots = []
     for row, first in enumerate(crossing.argmax(axis=1)):
         log_time = 2 * math.log(fallbacks[row] / spans[row])
@@ -81,7 +84,8 @@ def improved_sheather_jones(samples: Sequence[FloatArray], resolution: float = 0
             log_time = np.interp(0.0, excess[row, bracket], _LOG_TIMES[bracket])
         curvature_time = math.exp(np.interp(log_time, _LOG_TIMES, curvature_times[row]))
         start, span, count = float(starts[row]), float(spans[row]), int(counts[row])
-        pilots.append(Pilot(start, span, count, shares[row], math.exp(log_time), curvature_time))
+        times = math.exp(log_time), curvature_time, float(least[row])
+        pilots.append(Pilot(start, span, count, shares[row], *times))
     return pilots
 
 

@@ -64,5 +64,6 @@ def adaptive_estimate(pilot: Pilot, exponent: float = 1.0) -> tuple[FloatArray, 
     roughness = np.mean(diffusion.rate(diffusion.evolve(sample, pilot.curvature_time)) ** 2)
     mean_inverse_sigma = pilot.shares @ smooth ** ((1 - exponent) / 2)
     time = math.pow(mean_inverse_sigma / (8 * pilot.count * math.sqrt(math.pi) * roughness), 0.4)
+    time = max(time, pilot.least_time)
     density = np.maximum(diffusion.evolve(sample, time), 0.0)
     return density / density.mean(), time

@@ -52,7 +52,7 @@ def estimate_densities(
     if estimator == Estimator.GAUSSIAN:
         return [_kernel_sum(sample, normal_rule(sample, resolution)) for sample in samples]
     densities = []
-    for pilot in improved_sheather_jones(samples, resolution) if samples else ():
+    for pilot in improved_sheather_jones(samples, resolution):
         values, time = adaptive_estimate(pilot)
         points = pilot.start + (np.arange(CELLS) + 0.5) * (pilot.span / CELLS)
         densities.append(Density(points, values / pilot.span, math.sqrt(time) * pilot.span))

@@ -11,11 +11,13 @@ from shm_gui.analysis.density.estimators import Density, Estimator, estimate_den
 from shm_gui.analysis.location.geometry import Mesh, Path, Waves
 from shm_gui.analysis.location.picking import Echo
 from shm_gui.analysis.location.survey import PathSurvey
-from shm_gui.model.arrays import FloatArray
+from shm_gui.model.arrays import BoolArray, FloatArray
 from shm_gui.model.geometry import Point
+from shm_gui.model.progress import Progress, no_progress
 
 _MISSED = (0.25, 0.8)
 """How often a path misses a damage's echo: when echoes are clear, and when barely heard."""
+_BATCH = 32
 _AGREEMENT_SIGMAS = 3.0
 _SHEAR_SHARES = (0.52, 0.64)
 """The least and greatest speed of SH0 in structural materials, as shares of that of S0."""
@@ -38,8 +40,8 @@ class Evidence:
     times_s: FloatArray
     densities: FloatArray
     """Of that echo's time of flight, widened by the timing tolerance."""
-    heard: FloatArray
-    """One at the times of flight at which an echo would have been taken instead, else zero."""
+    heard: BoolArray
+    """The times of flight at which an echo would have been taken instead, had there been one."""
     log_ratios: FloatArray
     """How much likelier the path's record is with a damage at that time of flight; weighted."""
 
@@ -57,9 +59,9 @@ class Listener:
     ) -> None:
         self.surveys, self.waves, self.mesh = surveys, waves, mesh
         self._estimator = estimator
-        # A ridge narrower than the mesh would fall between its nodes.
-        self.tolerance_s = max(tolerance_s, mesh.step_m / waves.incident_m_s / 2)
         crossing_s = mesh.diagonal_m / min(waves.incident_m_s, waves.scattered_m_s)
+        # A ridge narrower than the mesh would fall between its nodes.
+        self.tolerance_s = max(tolerance_s, mesh.step_m / waves.incident_m_s / 2, crossing_s / 1000)
         self.chance_span_s = crossing_s / 2
         """An echo that has nothing to do with a place may come at any time within about this."""
         self._times_s = np.arange(-crossing_s, 2 * crossing_s, self.tolerance_s / 4)
@@ -69,15 +71,19 @@ class Listener:
         self._missed = np.clip(np.median(faintness or [0.0]), *_MISSED)
         self._densities: dict[Echo, FloatArray] = {}
 
-    def evidence(self, known: Sequence[Scatterer] = ()) -> Evidence:
-        heard = np.zeros((len(self.surveys), len(self._times_s)))
+    def evidence(
+        self, known: Sequence[Scatterer] = (), progress: Progress = no_progress
+    ) -> Evidence:
+        heard = np.zeros((len(self.surveys), len(self._times_s)), bool)
         echoes = [self._listen(*each, known) for each in zip(self.surveys, heard, strict=True)]
         new = [echo for echo in echoes if echo and echo not in self._densities]
-        estimates = estimate_densities(
-            [echo.times_s for echo in new], self._estimator, self.surveys[0].resolution_s
-        )
-        for echo, estimate in zip(new, estimates, strict=True):
-            self._densities[echo] = self._widened(estimate, self._sigma_s(echo))
+        for start in range(0, len(new), _BATCH):
+            progress(start / len(new))
+            batch = new[start : start + _BATCH]
+            samples, resolution_s = [each.times_s for each in batch], self.surveys[0].resolution_s
+            estimates = estimate_densities(samples, self._estimator, resolution_s)
+            for echo, estimate in zip(batch, estimates, strict=True):
+                self._densities[echo] = self._widened(estimate, self._sigma_s(echo))
         silence = np.zeros_like(self._times_s)
         densities = np.array([self._densities[echo] if echo else silence for echo in echoes])
         ratios = densities * self.chance_span_s + np.where(heard, self._missed, 1.0)
@@ -94,7 +100,7 @@ class Listener:
     def allowance_s(self, echo: Echo) -> float:
         """How far from its expected time an echo may be and still belong to a damage."""
         # The median of N times scatters by 1.25 / √N of their standard deviation.
-        sampling_s = 1.25 * float(echo.times_s.std()) / math.sqrt(len(echo.times_s))
+        sampling_s = 1.25 * echo.spread_s / math.sqrt(len(echo.times_s))
         return _AGREEMENT_SIGMAS * math.hypot(self._sigma_s(echo), sampling_s)
 
     def _sigma_s(self, echo: Echo) -> float:
@@ -102,25 +108,20 @@ class Listener:
         return self.tolerance_s / math.sqrt(max(echo.strength, 0.1))
 
     def _listen(
-        self, survey: PathSurvey, heard: FloatArray, known: Sequence[Scatterer]
+        self, survey: PathSurvey, heard: BoolArray, known: Sequence[Scatterer]
     ) -> Echo | None:
         """Choose the path's echo, and mark in `heard` the times at which there was none."""
         burst_s = self.waves.duration_s
         masks = [mask for each in known for mask in self._masks(survey.path, each)]
         masks.append((survey.flight_s[-1] - burst_s / 2, math.inf))
-        chosen = next(
-            (
-                echo
-                for echo in survey.echoes
-                if not any(
-                    start - self.allowance_s(echo) < echo.time_s < stop for start, stop in masks
-                )
-            ),
-            None,
-        )
-        heard[self._times_s < (chosen.time_s if chosen else math.inf)] = 1
+        chosen = None
+        for echo in reversed(survey.echoes):
+            early_s = self.allowance_s(echo)
+            if not any(start - early_s < echo.time_s < stop for start, stop in masks):
+                chosen = echo
+        heard[self._times_s < (chosen.time_s if chosen else math.inf)] = True
         for start, stop in masks:
-            heard[(self._times_s > start - burst_s / 2) & (self._times_s < stop)] = 0
+            heard[(self._times_s > start - burst_s / 2) & (self._times_s < stop)] = False
         return chosen
 
     def _masks(self, path: Path, scatterer: Scatterer) -> list[tuple[float, float]]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from shm_gui.analysis.location.geometry import Mesh, Waves, distance_m
 from shm_gui.analysis.location.settings import Fusion
 from shm_gui.model.arrays import FloatArray
 from shm_gui.model.geometry import Point
-from shm_gui.model.progress import Progress, no_progress
+from shm_gui.model.progress import Progress, no_progress, part
 
 MOST_FINDINGS = 4
 FEWEST_PAIRS = 3
@@ -54,9 +55,9 @@ def find_damage(
     """
     found: list[_Candidate] = []
     while len(found) < MOST_FINDINGS:
-        progress(len(found) / MOST_FINDINGS)
         known = [each.scatterer for each in found]
-        candidate = _best_candidate(listener, known, fusion)
+        step = part(progress, 1 - 0.5 ** len(found), 1 - 0.5 ** (len(found) + 1))
+        candidate = _best_candidate(listener, known, fusion, step)
         if not _credible(listener, candidate, known):
             break
         found.append(candidate)
@@ -65,9 +66,8 @@ def find_damage(
     if len(found) > 1:
         # Each is placed again, now without the echoes of the others.
         for index, each in enumerate(found):
-            progress(0.75)
             others = [other.scatterer for other in found if other is not each]
-            again = _best_candidate(listener, others, fusion)
+            again = _best_candidate(listener, others, fusion, part(progress, 1, 1))
             moved_m = math.dist(again.scatterer.centre, each.scatterer.centre)
             found[index] = again if moved_m < 2 * listener.waves.cycle_length_m else each
     findings = tuple(
@@ -81,13 +81,17 @@ def find_damage(
     return findings, np.max([each.image / (each.image.max() or 1) for each in found], axis=0)
 
 
-def _best_candidate(listener: Listener, known: Sequence[Scatterer], fusion: Fusion) -> _Candidate:
-    evidence, waves, mesh = listener.evidence(known), listener.waves, listener.mesh
-    scores = fuse(evidence.paths, evidence.times_s, evidence.log_ratios, waves, mesh)
+def _best_candidate(
+    listener: Listener, known: Sequence[Scatterer], fusion: Fusion, progress: Progress
+) -> _Candidate:
+    waves, mesh = listener.waves, listener.mesh
+    evidence = listener.evidence(known, part(progress, 0, 0.5))
+    on_mesh = partial(fuse, evidence.paths, evidence.times_s, waves=waves, mesh=mesh)
+    scores = on_mesh(evidence.log_ratios, progress=part(progress, 0.5, 0.7))
     sharpest = 1 / (math.sqrt(2 * math.pi) * listener.tolerance_s)
     if fusion == Fusion.SUM:
         shares = evidence.densities / (sharpest * len(evidence.paths))
-        image = fuse(evidence.paths, evidence.times_s, shares, waves, mesh)
+        image = on_mesh(shares, progress=part(progress, 0.7, 0.8))
     else:
         # The likelihood itself would be one bright node; its logarithm also shows the evidence.
         ideal = math.log1p(sharpest * listener.chance_span_s) * evidence.weights.sum()
@@ -100,7 +104,7 @@ def _best_candidate(listener: Listener, known: Sequence[Scatterer], fusion: Fusi
     reach_m += _radius95_m(distances_m[nearby], mass[nearby])
 
     close = mesh.around(peak, reach_m, 32)
-    posterior = _posterior(evidence, waves, close)
+    posterior = _posterior(evidence, waves, close, part(progress, 0.8, 1))
     plane = posterior.sum(axis=0)
     centre: Point = (float(np.sum(plane * close.x_m)), float(np.sum(plane * close.y_m)))
     if fusion == Fusion.SUM:
@@ -117,7 +121,7 @@ def _best_candidate(listener: Listener, known: Sequence[Scatterer], fusion: Fusi
     return _Candidate(Scatterer(centre, radius_m), radius95_m, log_odds, evidence, image)
 
 
-def _posterior(evidence: Evidence, waves: Waves, mesh: Mesh) -> FloatArray:
+def _posterior(evidence: Evidence, waves: Waves, mesh: Mesh, progress: Progress) -> FloatArray:
     """(radius, y, x): the probability of each centre and size.
 
     Echoes come from the near rim. Treating a damage as a point would put it on that rim or
@@ -126,7 +130,8 @@ def _posterior(evidence: Evidence, waves: Waves, mesh: Mesh) -> FloatArray:
     radii = _RADII[:, None, None]
     x_m, y_m = mesh.x_m, mesh.y_m
     scores = np.zeros((len(radii), y_m.size, x_m.size)) - 0.5 * (radii / _RADIUS_SCALE) ** 2
-    for path, table in zip(evidence.paths, evidence.log_ratios, strict=True):
+    for done, (path, table) in enumerate(zip(evidence.paths, evidence.log_ratios, strict=True)):
+        progress(done / len(evidence.paths))
         advance_s = radii * waves.cycle_length_m * waves.slope_s_m(path, x_m, y_m)
         times_s = waves.time_of_flight_s(path, x_m, y_m) - advance_s
         scores += np.interp(times_s, evidence.times_s, table)

@@ -22,12 +22,11 @@ class Echo:
 
     times_s: FloatArray
     """Its time of flight in each trial that shows it."""
+    time_s: float
+    """The median of those."""
+    spread_s: float
     strength: float
     """Its height as a share of the path's largest change."""
-
-    @property
-    def time_s(self) -> float:
-        return float(np.median(self.times_s))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +62,7 @@ def pick_matched(
         tops = start + magnitudes[:, start:stop].argmax(axis=1, keepdims=True)
         times_s = _times(between_samples(magnitudes, tops)[:, 0], flight_s)
         times_s -= _lag_s(mean_magnitude, floor, peak, flight_s, duration_s)
-        echoes.append(Echo(times_s, float(mean_magnitude[peak] / largest)))
+        echoes.append(_echo(times_s, mean_magnitude[peak] / largest))
     return Picks(tuple(echoes), threshold)
 
 
@@ -83,9 +82,13 @@ def pick_threshold(
             peaks = peaks[flight_s[peaks] < flight_s[peaks[0]] + 0.7 * duration_s]
             times_s.append(_times(between_samples(trial, peaks), flight_s).mean())
             heights.append(trial[peaks].max())
-    if 2 * len(times_s) <= len(residual.trials):
+    if 2 * len(times_s) <= len(residual.trials) or not largest:
         return Picks((), threshold)
-    return Picks((Echo(np.array(times_s), min(float(np.median(heights) / largest), 1)),), threshold)
+    return Picks((_echo(np.array(times_s), np.median(heights) / largest),), threshold)
+
+
+def _echo(times_s: FloatArray, strength: float) -> Echo:
+    return Echo(times_s, float(np.median(times_s)), float(times_s.std()), min(float(strength), 1))
 
 
 def _causal(flight_s: FloatArray, duration_s: float) -> BoolArray:

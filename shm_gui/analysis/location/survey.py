@@ -81,7 +81,7 @@ def calibrate_baseline(
             progress(done / len(wiring), "Timing the direct waves")
             trials = traces[usable_traces(traces[:, sensor]), sensor]
             lengths_m.append(path.length_m)
-            if not len(trials) or path.name in settings.paths_off:
+            if not len(trials):
                 candidates.append(NO_CANDIDATES)
                 continue
             trials = trials - trials.mean(axis=1, keepdims=True)
