@@ -116,16 +116,14 @@ class Bench:
     def running(self, checkpoint: Callable[[], None]) -> Iterator[None]:
         """A spell of measuring, which `checkpoint` may end by raising. It ends with the output
         off, whatever happens."""
-        # The generator's link is never interrupted, so that it can always be switched off.
-        interruptible = [link for link in self._links if link is not self.generator.link]
-        for link in interruptible:
+        for link in self._links:
             link.checkpoint = checkpoint
         self._prepared = None  # Knobs may have been turned since the last spell.
         try:
             yield
         finally:
-            for link in interruptible:
-                link.checkpoint = None
+            for link in self._links:
+                link.checkpoint = None  # Nothing may interrupt switching off.
             if isinstance(self.switch, ByHand):
                 self.switch.release()
             self.rest()
