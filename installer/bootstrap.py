@@ -38,8 +38,8 @@ def install_system_libraries() -> None:
 
 def prepare(task: str) -> Path:
     """Bring the task's environment up to date, and return its folder of programs."""
-    # A packaged build gets exact versions and nothing else, so it has an environment of its own.
-    home = ROOT / ("build/environment" if task == "package" else ".venv")
+    # A packaged build gets exact versions and nothing else, and the peers bring in a great deal.
+    home = ROOT / (f"build/{task}-environment" if task in ("package", "benchmark") else ".venv")
     pins = ROOT / "installer" / "constraints.txt"
     programs = home / ("Scripts" if os.name == "nt" else "bin")
     wanted = f"{ROOT}\n{sys.version}\n".encode() + (ROOT / "pyproject.toml").read_bytes()

@@ -250,7 +250,10 @@ class Campaign:
         record, checksum, payload = row
         if zlib.crc32(payload) != checksum:
             raise self.database.corrupt(f"the saved result “{subject}” fails its checksum")
-        return msgspec.json.decode(record, type=ResultRecord), codec.decode(payload, of)
+        try:
+            return msgspec.json.decode(record, type=ResultRecord), codec.decode(payload, of)
+        except (msgspec.DecodeError, TypeError) as error:
+            raise self.database.corrupt(f"the saved result “{subject}”: {error}") from error
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,7 @@
 import gc
 import logging
 import sys
-from importlib import import_module
+from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
@@ -50,13 +50,6 @@ def _start_log(path: Path) -> None:
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(levelname)s %(message)s")
 
 
-def _warm_up() -> None:
-    """Load the plots before the first campaign needs them."""
-    import_module("shm_gui.ui.plots.figure_view")
-    # Libraries stay for good; a full collection need not walk through them again and again.
-    gc.freeze()
-
-
 def show_window(application: QApplication) -> MainWindow:
     application.setApplicationName("shm-gui")
     application.setDesktopFileName("shm-gui")
@@ -75,5 +68,6 @@ def show_window(application: QApplication) -> MainWindow:
 
     sys.excepthook = report
     window.show()
-    QTimer.singleShot(50, window, _warm_up)
+    # Libraries stay for good; frozen, they no longer slow down each full collection.
+    QTimer.singleShot(50, window, partial(window.stack.warm_up, gc.freeze))
     return window

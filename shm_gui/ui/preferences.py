@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from shm_gui.model.errors import InputError
@@ -14,6 +14,11 @@ _RECENT_COUNT = 8
 
 def preferences() -> QSettings:
     return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "shm-gui", "window")
+
+
+def remembered_bytes(key: str) -> QByteArray:
+    value = preferences().value(key)
+    return value if isinstance(value, QByteArray) else QByteArray()
 
 
 def recent_files() -> list[Path]:

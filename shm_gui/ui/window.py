@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import (
     QCloseEvent,
     QDesktopServices,
@@ -13,7 +12,7 @@ from PySide6.QtGui import (
     QDropEvent,
     QGuiApplication,
 )
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMessageBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMessageBox, QWidget
 
 from shm_gui import __version__
 from shm_gui.model.contents import Baseline, ResultRecord
@@ -26,19 +25,15 @@ from shm_gui.ui.file_actions import FileActions
 from shm_gui.ui.jobs import Jobs
 from shm_gui.ui.jobs_panel import JobsPanel
 from shm_gui.ui.menus import THEMES, build_menus, build_toolbar
-from shm_gui.ui.preferences import log_path, preferences, recent_files
+from shm_gui.ui.preferences import log_path, preferences, recent_files, remembered_bytes
 from shm_gui.ui.start_page import StartPage
 from shm_gui.ui.theme import apply_theme
 from shm_gui.ui.widgets.banners import MessageBar
 from shm_gui.ui.widgets.basics import column, label
 from shm_gui.ui.workspace import Workspace
+from shm_gui.ui.workspace_stack import WorkspaceStack
 
 _ROOMY = QSize(1500, 920)
-
-
-def _remembered(key: str) -> QByteArray:
-    value = preferences().value(key)
-    return value if isinstance(value, QByteArray) else QByteArray()
 
 
 class MainWindow(QMainWindow):
@@ -48,16 +43,13 @@ class MainWindow(QMainWindow):
         self.jobs = Jobs(self)
         self.files = FileActions(self, self.jobs)
         self.named_actions = create_actions(self)
-        self.workspaces: dict[str, Workspace] = {}
-        self.workspace_name = ""
         self._edit_handlers: dict[str, Callable[[], object]] = {}
 
         self.message = MessageBar()
         self.start_page = StartPage(self.named_actions)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.start_page)
+        self.stack = WorkspaceStack(self.start_page, self.jobs)
         centre = QWidget()
-        centre.setLayout(column(self.message, (self._pages, 1)))
+        centre.setLayout(column(self.message, (self.stack, 1)))
         self.setCentralWidget(centre)
         self.tree = CampaignTree(self.named_actions)
         self._tree_dock = QDockWidget("Campaign", self)
@@ -77,12 +69,12 @@ class MainWindow(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
 
         self._connect()
-        if not self.restoreGeometry(_remembered("geometry")):
+        if not self.restoreGeometry(remembered_bytes("geometry")):
             room = self.screen().availableSize()
             self.resize(_ROOMY.boundedTo(room * 0.9))
             if room.boundedTo(_ROOMY) != _ROOMY:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
-        self.restoreState(_remembered("layout/window"))
+        self.restoreState(remembered_bytes("layout/window"))
         self.named_actions.get(
             f"theme-{preferences().value('theme')}", self.named_actions[THEMES[0]]
         ).setChecked(True)
@@ -91,6 +83,14 @@ class MainWindow(QMainWindow):
     @property
     def document(self) -> Document | None:
         return self.files.document
+
+    @property
+    def workspaces(self) -> dict[str, Workspace]:
+        return self.stack.built
+
+    @property
+    def workspace_name(self) -> str:
+        return self.stack.name
 
     def request(self, name: str) -> None:
         """Do an action, or go to a workspace or to "workspace/panel"."""
@@ -101,23 +101,14 @@ class MainWindow(QMainWindow):
                 Tone.PLAIN,
             )
             return
-        self.named_actions[name].trigger()
-        if panel:
-            self.workspaces[name].show_panel(panel)
+        if name in WORKSPACES:
+            self.show_workspace(name, panel)
+        else:
+            self.named_actions[name].trigger()
 
-    def show_workspace(self, name: str) -> None:
-        assert self.document
-        if name not in self.workspaces:
-            module = import_module(f"shm_gui.ui.panels.{name}.workspace")
-            workspace = self.workspaces[name] = getattr(module, f"{name.title()}Workspace")(
-                self.document
-            )
-            workspace.remembered_layout = _remembered(f"layout/{name}")
-            workspace.resize(self._pages.size())
-            self._pages.addWidget(workspace)
-        self.workspace_name = name
+    def show_workspace(self, name: str, panel: str = "") -> None:
         self.named_actions[name].setChecked(True)
-        self._pages.setCurrentWidget(self.workspaces[name])
+        self.stack.open(name, panel)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(address.isLocalFile() for address in event.mimeData().urls()):
@@ -178,14 +169,10 @@ class MainWindow(QMainWindow):
             self.message.say(str(error))
 
     def _document_changed(self, workspace: str) -> None:
-        self._pages.setCurrentWidget(self.start_page)
         if self.workspaces:
             preferences().setValue("layout/window", self.saveState())
-        for name, old in self.workspaces.items():
-            preferences().setValue(f"layout/{name}", old.saveState())
-            self._pages.removeWidget(old)
-            old.deleteLater()
-        self.workspaces, self.workspace_name, self._edit_handlers = {}, "", {}
+        self.stack.follow(self.document)
+        self._edit_handlers = {}
         self.message.hide()
         self.status.clear()
         document = self.document
@@ -201,7 +188,6 @@ class MainWindow(QMainWindow):
             for changed in (document.changed, document.selection_changed, document.history_changed):
                 changed.connect(self._update_actions)
             document.requested.connect(self.request)
-            self.layout().activate()  # type: ignore[union-attr]
             self.show_workspace(workspace or suited_workspace(document.contents.trials))
 
     def _chosen_baseline(self) -> Baseline | None:

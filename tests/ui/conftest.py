@@ -2,13 +2,13 @@
 
 import gc
 
-import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPointF, QSettings, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QTabBar
 
 from shm_gui.ui import preferences
+from shm_gui.ui.self_test import coloured_pixels
 from shm_gui.ui.theme import apply_theme
 from shm_gui.ui.window import MainWindow
 
@@ -70,14 +70,7 @@ class User:
         (found,) = (each for each in self.window.findChildren(kind) if each.isVisible())
         return found
 
-    @staticmethod
-    def coloured_pixels(figure_view):
-        """How much colour lies inside a plot's axes. A blank plot has none."""
-        canvas = figure_view.canvas
-        picture = canvas.grab(canvas.view_box.sceneBoundingRect().toRect()).toImage()
-        picture = picture.convertToFormat(QImage.Format.Format_RGB32)
-        pixels = np.frombuffer(picture.constBits(), np.uint8).reshape(-1, 4)[:, :3]
-        return int((np.ptp(pixels, axis=1) > 50).sum())
+    coloured_pixels = staticmethod(coloured_pixels)
 
 
 @pytest.fixture

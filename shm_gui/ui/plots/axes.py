@@ -1,6 +1,7 @@
 """An axis that leaves room for its labels, and slants names that do not fit."""
 
 import html
+import math
 from typing import Any
 
 import pyqtgraph as pg
@@ -46,9 +47,21 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         else:
             self.setWidth(line + 10 + (widest or self._metrics.horizontalAdvance("−0.005")))
 
+    def logTickValues(
+        self, minVal: float, maxVal: float, size: float, stdTicks: list[Any]
+    ) -> list[tuple[float | None, list[float]]]:
+        """1, 2 and 5 of each decade where they fit; otherwise decades, or plain even steps."""
+        decades = range(math.floor(max(minVal, -300)), math.ceil(min(maxVal, 300)) + 1)
+        per_decade = size / (maxVal - minVal) / (1.4 * self._metrics.height())
+        factors = (1, 2, 5) if per_decade > 3.4 else (1,)
+        every = math.ceil(1 / per_decade)
+        places = [at + math.log10(each) for at in decades if at % every == 0 for each in factors]
+        places = [place for place in places if minVal <= place <= maxVal]
+        return [(1.0, places)] if len(places) > 1 else stdTicks[:1]
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.logMode:
-            return [f"{10**value:.3g}" for value in values]
+            return [f"{10**value:.3g}".replace("e-0", "e-").replace("e+0", "e") for value in values]
         plain = [f"{round(value / spacing) * spacing + 0:.10g}" for value in values]
         return [text.replace("e-0", "e-").replace("-", "−") for text in plain]
 

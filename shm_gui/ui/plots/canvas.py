@@ -40,6 +40,14 @@ def _union(ranges: Iterable[Range | None], padding: float) -> Range:
     return low - margin, high + margin
 
 
+class _ViewBox(pg.ViewBox):  # type: ignore[misc]
+    wheel_axis: int | None = None
+    """The axis that the wheel zooms over the data; None is both. Over an axis, it zooms that."""
+
+    def wheelEvent(self, event: Any, axis: int | None = None) -> None:
+        super().wheelEvent(event, self.wheel_axis if axis is None else axis)
+
+
 class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def __init__(self, parent: QWidget | None = None) -> None:
         self.figure: Figure | None = None
@@ -49,7 +57,7 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self._font = font
         self.heading = Heading()
         self.heading.setFont(font)
-        self.view_box = pg.ViewBox(enableMenu=False)
+        self.view_box = _ViewBox(enableMenu=False)
         self.view_box.disableAutoRange()
         self._axes = {side: Axis(side, font) for side in ("left", "bottom", "right")}
         self._axes["left"].linkToView(self.view_box)
@@ -83,7 +91,7 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def draw(self, figure: Figure, theme: Theme) -> None:
         """The user's zoom is kept while the axes mean the same."""
         old, self.figure, self._theme = self.figure, figure, theme
-        if old is None or (old.x_label, old.y_label) != (figure.x_label, figure.y_label):
+        if old is None or old.x_label != figure.x_label:
             self.zoomed = False
         self._details, self._lines = prepare(figure), []
         self._used.clear()
@@ -104,8 +112,11 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
                 item.hide()
         self._describe_axes(figure)
         self.view_box.setAspectLocked(figure.to_scale)
+        self.view_box.wheel_axis = None if figure.to_scale or figure.image else 0
         if not self.zoomed:
             self.reset_view()
+        elif old and old.y_label != figure.y_label:
+            self.view_box.setYRange(*self._home[1], padding=0)
         self._fill_lines()
         self._follow_right_axis()
         self._lay_out()
