@@ -5,7 +5,7 @@ import re
 
 Cell = str | float
 
-MISSING = ("", "-", "--", "NA", "N/A", "n/a", "na", "#N/A", "null", "NULL", "None")
+_MISSING = ("", "-", "--", "NA", "N/A", "n/a", "na", "#N/A", "null", "NULL", "None")
 _SIGNS = str.maketrans({"−": "-", "–": "-", "∞": "inf", "D": "E"})
 _GROUPED = {
     False: re.compile(r"[-+]?[1-9]\d{0,2}([, '’\xa0\u202f]\d{3})+(\.\d*)?"),
@@ -23,7 +23,7 @@ def number(cell: Cell, decimal_comma: bool = False) -> float | None:
     if value is not None:
         return value
     cell = cell.strip()
-    if cell in MISSING:
+    if cell in _MISSING:
         return math.nan
     cell = cell.translate(_SIGNS)
     if _GROUPED[decimal_comma].fullmatch(cell):

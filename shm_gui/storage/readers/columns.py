@@ -106,8 +106,8 @@ def _is_clock(column: Column) -> bool:
     values = column.values[np.isfinite(column.values)]
     steps = np.diff(values)
     # A signal that rests and then switches on never falls either, but it seldom rises.
-    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    return bool(rises > max(1, 50 * falls, len(steps) / 50))
+    rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
+    return rises > max(1, 50 * falls, len(steps) / 50)
 
 
 def _clock(place: int, column: Column, place_of_row: Callable[[int], str]) -> _Clock:

@@ -9,7 +9,7 @@ import numpy as np
 from shm_gui.model.arrays import FloatArray
 from shm_gui.model.errors import InputError
 from shm_gui.model.progress import Progress
-from shm_gui.storage.readers.cells import MISSING, number
+from shm_gui.storage.readers.cells import number
 from shm_gui.storage.readers.recording import NoTable, check_size
 from shm_gui.storage.readers.table import Row, Table
 
@@ -18,6 +18,7 @@ _SPACES = re.compile(r"(?<!Channel)(?<!Kanal)\s+(?![\s(\[])")
 _COMMA_NUMBER = re.compile(r"\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*")
 _LONGEST_LINE = 1 << 20
 _LINES_SAMPLED = 12
+_SHORT_TEXT = 50_000
 _LETTERS_AT_ONCE = 4 << 20
 
 
@@ -52,49 +53,58 @@ class TextTable(Table):
             raise InputError(f"line {line} cannot be split into cells ({error})") from error
 
     def numbers(self, progress: Progress) -> FloatArray:
-        # Loading Arrow takes longer than reading a short table row by row.
-        values = self._numbers_by_arrow(progress) if len(self._text) > 20_000 else None
+        # Loading Polars takes longer than reading a short table row by row.
+        values = self._regular_numbers(progress) if len(self._text) > _SHORT_TEXT else None
         values = super().numbers(progress) if values is None else values
         self._check_last_number(values.shape[1])
         return values
 
-    def _numbers_by_arrow(self, progress: Progress) -> FloatArray | None:
+    def _regular_numbers(self, progress: Progress) -> FloatArray | None:
         """Read a regular table. Anything else is left to the rules that can name its line."""
-        import pyarrow
-        import pyarrow.csv
-
-        names = [str(index) for index in range(self.width)]
-        wanted = [names[index] for index in self.columns]
-        options = (
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=self._delimiter),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(wanted, pyarrow.float64()),
-                include_columns=wanted,
-                null_values=[*MISSING, " "],
-                decimal_point="," if self.decimal_comma else ".",
-            ),
-        )
-        start = 0
+        start, end = 0, len(self._text)
         for _ in range(self.first_line - self._lines_before - 1):
             start = self._text.index("\n", start) + 1
-        blocks: list[FloatArray] = []
-        while start < len(self._text):
-            progress(start / len(self._text))
-            stop = self._text.find("\n", start + _LETTERS_AT_ONCE) + 1 or len(self._text)
-            piece = self._text[start:stop].replace("∞", "inf").encode()
-            try:
-                batches = pyarrow.csv.read_csv(pyarrow.py_buffer(piece), *options).to_batches()
-            except pyarrow.ArrowInvalid:
+        while self._text[end - 1] in "\r\n":
+            end -= 1
+        blocks = []
+        while start < end:
+            progress(start / end)
+            stop = self._text.find("\n", start + _LETTERS_AT_ONCE, end) + 1 or end
+            block = self._regular_block(self._text[start:stop].replace("∞", "inf").encode())
+            if block is None:
                 return None
-            blocks += [
-                batch.to_tensor(null_to_nan=True, row_major=False).to_numpy().T for batch in batches
-            ]
-            check_size(sum(block.size for block in blocks))
+            blocks.append(block)
+            check_size(sum(each.size for each in blocks))
             start = stop
-        values = np.concatenate(blocks, axis=1)
-        # Arrow cannot tell an empty row, which is no sample, from a row of missing values.
-        return None if np.isnan(values).all(axis=0).any() else values
+        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks, axis=1)
+
+    def _regular_block(self, lines: bytes) -> FloatArray | None:
+        import polars
+
+        if self.decimal_comma and b"." in lines:
+            return None
+        schema = {str(index): polars.String() for index in range(self.width)}
+        wanted = {str(index): polars.Float64() for index in self.columns}
+        try:
+            frame = polars.read_csv(
+                lines,
+                has_header=False,
+                separator=self._delimiter,
+                schema=schema | wanted,
+                decimal_comma=self.decimal_comma,
+                null_values=["NA", "N/A"] if b"N" in lines else None,
+            )
+        except polars.exceptions.PolarsError:
+            return None
+        frame = frame.select(list(wanted)) if len(wanted) < self.width else frame
+        values: FloatArray = frame.to_numpy(order="fortran", writable=True).T
+        # Polars fills a row that is empty or cut short with missing values, without a word.
+        if (missing := np.isnan(values)).any() and (
+            missing.all(axis=0).any()
+            or lines.count(self._delimiter.encode()) != frame.height * (self.width - 1)
+        ):
+            return None
+        return values
 
     def _check_last_number(self, row_count: int) -> None:
         """A file cut inside its last number has no final line end, and breaks a fixed format."""

@@ -52,8 +52,8 @@ class Facts:
 
     def quantity(self, keys: str) -> float | None:
         """Likewise one number, with the prefix of its unit resolved."""
-        for key in keys.split():
-            first, second, *_ = [*self._values.get(key, []), "", ""]
+        for key in filter(self._values.__contains__, keys.split()):
+            first, second, *_ = [*self._values[key], "", ""]
             if match := _QUANTITY.match(first):
                 value = number(match[1])
                 value = number(match[1], True) if value is None else value

@@ -9,15 +9,12 @@ from shm_gui.model.progress import Progress
 from shm_gui.storage.readers.cells import text
 from shm_gui.storage.readers.recording import FeatureTable
 from shm_gui.storage.readers.table import Table
+from shm_gui.storage.readers.units import is_unit
 
 
 def read_features(table: Table, progress: Progress) -> FeatureTable | None:
     """The features, or None if no column is headed "state"."""
-    # The heading is the lowest row that spans the table, or the one above its row of units.
-    spanning = [row for row in table.header if sum(map(bool, row)) > 1]
-    if spanning and not _state_columns(spanning[-1]) and _only_units(table, spanning[-1]):
-        spanning.pop()
-    if not spanning or not _state_columns(heading := spanning[-1]):
+    if not (heading := _heading(table)):
         return None
     state_column, *others = _state_columns(heading)
     if others:
@@ -29,9 +26,9 @@ def read_features(table: Table, progress: Progress) -> FeatureTable | None:
         states.append(unicodedata.normalize("NFC", state))
         if not states[-1]:
             raise InputError(f"{table.place(line)} has no state")
-    # Row by row even for text: such tables are short, and Arrow is slow to load.
+    # Row by row even for text: such tables are short, and Polars is slow to load.
     values = Table.numbers(table, progress)
-    heading += [""] * table.width
+    heading = heading + [""] * table.width
     features = {
         place: heading[index] or f"Column {index + 1}"
         for place, index in enumerate(table.columns)
@@ -51,7 +48,15 @@ def _state_columns(row: list[str]) -> list[int]:
     return [index for index, cell in enumerate(row) if cell.lstrip("# ").lower() == "state"]
 
 
-def _only_units(table: Table, row: list[str]) -> bool:
-    """Whether the row lies under headings that name a column of text "state"."""
-    above = table.header[table.header.index(row) - 1]
-    return any(index not in table.columns for index in _state_columns(above))
+def _heading(table: Table) -> list[str]:
+    spanning = [at for at, row in enumerate(table.header) if sum(map(bool, row)) > 1]
+    at = next((at for at in reversed(spanning) if _state_columns(table.header[at])), None)
+    if at is None:
+        return []
+    heading = table.header[at]
+    below = [each for each in spanning if each > at and not any(map(is_unit, table.header[each]))]
+    if below and _state_columns(heading)[0] in table.columns:
+        return []  # An instrument's setting, such as "State,Running".
+    if below:
+        table.start_at(below[0])  # A first record with a bad cell is refused, not passed over.
+    return heading

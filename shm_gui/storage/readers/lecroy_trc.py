@@ -7,7 +7,7 @@ from shm_gui.model.errors import InputError
 from shm_gui.model.progress import Progress
 from shm_gui.storage.readers.binary import Binary
 from shm_gui.storage.readers.columns import Column, to_traces
-from shm_gui.storage.readers.recording import Recording, check_axis
+from shm_gui.storage.readers.recording import Recording, Trace, check_axis
 
 
 class _Template(NamedTuple):
@@ -15,7 +15,7 @@ class _Template(NamedTuple):
 
     lengths: str
     """Of the descriptor, user text, trigger times, and any other block before the samples."""
-    count: int
+    sample_count: int
     gain: int
     interval: int
     units: int
@@ -35,7 +35,7 @@ def read(path: Path, progress: Progress) -> Recording:
     template = _FIRST_TEMPLATE if file.text(16, 16) == "LECROY_1_0" else _LATER_TEMPLATE
     check_axis(file.text(template.units + 48, 48))
     descriptor, user_text, triggers, *others = file.fields(36, template.lengths)
-    (count,) = file.fields(template.count, "i")
+    (count,) = file.fields(template.sample_count, "i")
     gain, level = file.fields(template.gain, "ff")
     interval_s, start_time_s = file.fields(template.interval, "fd")
     element = "i2" if file.fields(32, "H")[0] else "i1"
@@ -50,7 +50,7 @@ def read(path: Path, progress: Progress) -> Recording:
     source = file.fields(_SOURCE, "H")[0] if template is _LATER_TEMPLATE else None
     name = f"C{source + 1}" if source is not None and source < 8 else ""
     unit = file.text(template.units, 48)
-    segments = []
+    segments: list[list[Trace]] = []
     for piece, start in zip(values.reshape(len(starts), -1) if count else [], starts, strict=False):
         progress(len(segments) / len(starts))
         segments.append(to_traces([Column(name, unit, piece, interval_s, start)]))

@@ -7,7 +7,7 @@ import numpy as np
 
 from shm_gui.model.arrays import FloatArray
 from shm_gui.model.errors import InputError
-from shm_gui.model.geometry import Setup, transducer_name
+from shm_gui.model.geometry import Setup
 from shm_gui.model.progress import Progress
 from shm_gui.storage.readers.recording import (
     MOST_CHANNELS,
@@ -15,6 +15,7 @@ from shm_gui.storage.readers.recording import (
     Trace,
     check_size,
     library_errors,
+    path_label,
 )
 
 _COMMAND = "command/pitchcatch/"
@@ -42,8 +43,7 @@ def read(path: Path, progress: Progress) -> Recording:
         raise InputError("its channels are not transducer numbers")
 
     def trace(values: FloatArray, actuator: int, receiver: int) -> Trace:
-        end = "drive" if receiver == actuator else f"to {transducer_name(receiver)}"
-        name, interval_s = f"{transducer_name(actuator)} {end}", 1 / rate_hz if rate_hz else None
+        name, interval_s = path_label(actuator, receiver), 1 / rate_hz if rate_hz else None
         return Trace(name, "V", values, interval_s, actuator=actuator, receiver=receiver)
 
     traces = [

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from shm_gui.model.arrays import FloatArray
 from shm_gui.model.errors import Cancelled, InputError
-from shm_gui.model.geometry import Setup
+from shm_gui.model.geometry import Setup, transducer_name
 
 MOST_SAMPLES = 250_000_000
 MOST_CHANNELS = 10_000
@@ -63,6 +63,11 @@ class FeatureTable:
     """One a row."""
     values: FloatArray
     """(column, row); an empty cell is NaN."""
+
+
+def path_label(actuator: int, receiver: int) -> str:
+    end = "drive" if receiver == actuator else f"to {transducer_name(receiver)}"
+    return f"{transducer_name(actuator)} {end}"
 
 
 def check_axis(unit: str) -> None:

@@ -125,6 +125,11 @@ class Table:
             raise NoTable("it holds no table of numbers")
         return spoilt or run[0]
 
+    def start_at(self, header_row: int) -> None:
+        """Count the header's rows from this one on as data."""
+        self.first_line = next(islice(self._rows(), header_row, None))[0]
+        del self.header[header_row:]
+
     def body(self) -> Iterator[Row]:
         """The rows of data. Remarks may follow them, but only comments may interrupt them."""
         remark: Row | None = None
@@ -215,8 +220,7 @@ def _has_fraction(cell: Cell) -> bool:
 
 
 def _is_heading(cells: Sequence[Cell]) -> bool:
-    """Headings that are numbers: a feature table's, or those that pandas gives unnamed columns."""
+    """Numbers that are no data: a setting's, a feature table's headings, or pandas' headings."""
     labels = [text(cell).lower() for cell in cells]
-    return "state" in labels or (
-        len(labels) > 2 and labels == ["", *map(str, range(len(labels) - 1))]
-    )
+    numbered = len(labels) > 2 and labels == ["", *map(str, range(len(labels) - 1))]
+    return numbered or "state" in labels or labels[0].endswith(":")

@@ -36,6 +36,10 @@ def known_unit(text: str) -> tuple[str, float] | None:
     return _SYMBOLS.get(text) or _WORDS.get(text.lower())
 
 
+def is_unit(text: str) -> bool:
+    return text.startswith(("(", "[")) or known_unit(text) is not None
+
+
 def resolve(text: str) -> tuple[str, float]:
     """The unit without its prefix, and the factor to it. An unknown unit is kept as written."""
     text = text.strip().strip("()[]")

@@ -14,7 +14,7 @@ from shm_gui.storage.readers.columns import Column, to_traces
 from shm_gui.storage.readers.facts import Facts
 from shm_gui.storage.readers.recording import Trace, check_axis
 from shm_gui.storage.readers.table import Table
-from shm_gui.storage.readers.units import known_unit, resolve, split_label
+from shm_gui.storage.readers.units import is_unit, known_unit, resolve, split_label
 
 _NOT_ANALOGUE = re.compile(r"D\d+-D\d+|DIO ?\d+|.* Peak Detect|Comment")
 _LOGIC_LINE = re.compile(r"(CH\d_)?D\d+")
@@ -25,10 +25,10 @@ _OVER_RANGE = 9e37  # SCPI instruments write 9.9E+37.
 def read_segments(table: Table, progress: Progress) -> list[list[Trace]]:
     facts = Facts.of_header([*table.header, *table.side_header])
     check_axis("".join(facts.words("horizontalunits horizontalunit xunits")[:1]))
-    columns = list(filled_columns(table, progress).values())
+    interval_s, start_time_s = facts.interval_s, facts.start_time_s
     columns = [
-        replace(column, interval_s=facts.interval_s, start_time_s=facts.start_time_s)
-        for column in columns
+        replace(column, interval_s=interval_s, start_time_s=start_time_s)
+        for column in filled_columns(table, progress).values()
     ]
     row_count = len(columns[0].values) if columns else 0
     length = int(facts.quantity("segmentsize pointssegment") or 0)
@@ -78,7 +78,8 @@ def filled_columns(table: Table, progress: Progress) -> dict[int, Column]:
 
 
 def _mark_over_range(values: FloatArray) -> FloatArray:
-    values[np.abs(values) > _OVER_RANGE] *= np.inf
+    if not -_OVER_RANGE < values.min() <= values.max() < _OVER_RANGE:
+        values[np.abs(values) > _OVER_RANGE] *= np.inf
     return values
 
 
@@ -92,15 +93,11 @@ def _headings(table: Table, columns: Sequence[int]) -> tuple[list[str], list[str
     names = units = [""] * len(columns)
     # A lone "A" or "V" is more likely a name than a unit.
     last = rows[-1] if len(rows) > 1 or any(len(cell) > 1 for row in rows for cell in row) else []
-    if 2 * sum(map(_is_unit, last)) > sum(map(bool, last)):
+    if 2 * sum(is_unit(cell) or cell.lower() in _NO_UNIT for cell in last) > sum(map(bool, last)):
         units = ["" if cell.lower() in _NO_UNIT else cell for cell in rows.pop()]
     if rows and _are_names(rows[-1]):
         names = rows[-1]
     return names, units
-
-
-def _is_unit(cell: str) -> bool:
-    return cell.startswith(("(", "[")) or cell.lower() in _NO_UNIT or bool(known_unit(cell))
 
 
 def _are_names(row: Sequence[str]) -> bool:

@@ -1,6 +1,6 @@
 """Workbooks. Every visible sheet with a table is a segment, or more rows of features."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -50,9 +50,12 @@ def read(path: Path, progress: Progress) -> Recording | FeatureTable:
 
 
 def _table(sheet: CalamineSheet, progress: Progress) -> Table:
+    if not sheet.height:
+        raise NoTable("the sheet is empty")
     check_size(sheet.height * sheet.width, sheet.width)
     rows: list[Row] = []
-    for line, cells in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.height else [], 1):
+    stored: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for line, cells in enumerate(stored, 1):
         progress(min(line / sheet.height, 1.0))
         if any(cell != "" for cell in cells):
             rows.append((line, [_cell(cell) for cell in cells]))
