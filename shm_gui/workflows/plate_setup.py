@@ -41,7 +41,7 @@ def plate_figure(setup: Setup, title: str) -> Figure:
         x_mm, y_mm = 1e3 * np.transpose(setup.transducer_xy_m)
         names = tuple(map(transducer_name, range(len(x_mm))))
         series.append(Series("Transducer", x_mm, y_mm, "points", labels=names))
-    every_x_mm = np.concatenate([each.x for each in series] or [[0, 100]])
+    every_x_mm = np.concatenate([each.x for each in series] or [np.array([0.0, 100.0])])
     # Room for the name of a transducer on the edge.
     margin_mm = 0.08 * float(np.ptp(every_x_mm)) or 50.0
     x_range = (every_x_mm.min() - margin_mm, every_x_mm.max() + margin_mm)

@@ -8,7 +8,7 @@ import numpy as np
 from harness import Row, seconds, timed, within
 from window_harness import running_window, watch
 
-from shm_gui.model.layout import Channel, Kind, Layout, Phase
+from shm_gui.model.layout import Channel, Kind, Layout, Phase, pitch_catch
 from shm_gui.storage.campaign import Campaign, Shot
 from shm_gui.workflows.plate_demos import write_hole_demo, write_plate_demo
 from shm_gui.workflows.signals_figure import View
@@ -25,6 +25,16 @@ def write_long_record(campaign):
     channels = tuple(Channel(f"Channel {number}", "g") for number in range(1, 9))
     layout = Layout(Kind.VIBRATION, RATE_HZ, SAMPLES, (Phase(channels),))
     campaign.add_trial("long", layout, [Shot(0, samples, "benchmark")])
+
+
+def write_many_trials(campaign):
+    random = np.random.default_rng(0)
+    layout = Layout(Kind.GUIDED, 2.5e6, 1000, (pitch_catch(0, [1, 2, 3]),) * 4)
+    with campaign.transaction():
+        for number in range(5500):
+            phases = random.standard_normal((4, 3, 1000), dtype=np.float32)
+            shots = [Shot(phase, samples, "benchmark") for phase, samples in enumerate(phases)]
+            campaign.add_trial(f"State {number // 500}", layout, shots)
 
 
 def stall_row(work, elapsed_s, stall_s):
@@ -48,7 +58,8 @@ def pan_and_zoom(canvas):
             canvas.view_box.setXRange(left / RATE_HZ, (left + width) / RATE_HZ, padding=0)
             canvas.viewport().repaint()
             frames_s.append(time.perf_counter() - start)
-            drawn = [item.yData for item in canvas.scene().items() if hasattr(item, "yData")]
+            shown = [item for item in canvas.scene().items() if item.isVisible()]
+            drawn = [item.yData for item in shown if hasattr(item, "yData")]
             spike_seen &= any(spike_height in values for values in drawn)
     return np.array(frames_s), spike_seen
 
@@ -59,18 +70,24 @@ def rows():
         for name, write in (
             ("plate", write_plate_demo),
             ("hole", write_hole_demo),
+            ("many", write_many_trials),
             ("long", write_long_record),
         ):
             paths[name] = Path(folder, f"{name}.shm")
             with Campaign.open(paths[name], create=True) as campaign:
                 elapsed_s, _ = timed(lambda write=write: write(campaign))
-            if name != "long":
+            if name in ("plate", "hole"):
                 yield within(f"Simulating and saving `demo {name}`", elapsed_s)
 
         yield stall_row("Signals: checking 550 trials", *show_signals(window, paths["plate"]))
         yield stall_row(
             "Signals: showing a state of 50 trials",
             *watch(window, lambda: window.document.select_state("Mass 1")),
+        )
+        yield stall_row("Signals: checking 5,500 trials", *show_signals(window, paths["many"]))
+        yield stall_row(
+            "Signals: excluding one of 5,500 trials",
+            *watch(window, lambda: window.document.edit("exclude", lambda each: each.exclude([9]))),
         )
         yield stall_row("Signals: opening 8 × 5,000,000", *show_signals(window, paths["long"]))
         browser = window.workspaces["signals"].waveforms
