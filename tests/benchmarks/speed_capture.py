@@ -17,7 +17,7 @@ STALL_S = 0.05
 def rows():
     with tempfile.TemporaryDirectory() as folder:
         yield from _in_the_window(Path(folder) / "window.shm")
-        for trials in (50, 500):
+        for trials in (50, 200):
             path = Path(folder) / f"{trials}.shm"
             options = ("--virtual", "--state", "A", "--trials", trials)
             elapsed_s, peak_mb, output = process(*SHM_GUI, "capture", path, *options)

@@ -9,7 +9,7 @@ from shm_gui.ui.panels.capture.findings import Findings
 from shm_gui.ui.panels.capture.session import Activity, Session
 from shm_gui.ui.widgets.basics import column
 from shm_gui.ui.widgets.panel import AnswerPanel
-from shm_gui.workflows.capture_plan import Run
+from shm_gui.workflows.capture_plan import OPEN_RUN, Run
 
 
 class Header(QWidget):
@@ -50,6 +50,8 @@ class Header(QWidget):
             say("This campaign is read-only. Use File ▸ Save a copy to record into it.")
         elif not session.ready and session.job:
             say(f"{session.job.title}{' (simulated)' if virtual else ''}…", tone=Tone.MUTED)
+        elif session.document.contents.get(OPEN_RUN):
+            say("A run stopped early. Resume it under Run plan, or record a new one.")
         elif session.document.contents.active_baseline is None:
             say("First record the baseline: press Record while the structure is healthy.")
         elif virtual and not session.conditions.damage:
