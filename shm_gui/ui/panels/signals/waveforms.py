@@ -87,12 +87,11 @@ class WaveformPanel(Panel):
 
     def _offer(self, layout: Layout) -> None:
         """Make the choices those that these trials have."""
-        self.phase.set_choices(
-            [
-                (at, layout.phase_name(at).replace("phase", "Phase"))
-                for at in range(len(layout.phases))
-            ]
-        )
+        phases = [
+            (at, f"Phase {at + 1}" if phase.actuator is None else f"{layout.phase_name(at)} drives")
+            for at, phase in enumerate(layout.phases)
+        ]
+        self.phase.set_choices(phases)
         if self._wanted:
             self.phase.choose(self._wanted[0])
         channels = layout.phases[self.phase.value].channels
