@@ -16,6 +16,25 @@ settings.load_profile("seeded")
 REFERENCE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the endurance tests in full")
+
+
+@pytest.fixture
+def long_run(request):
+    return request.config.getoption("--long")
+
+
+@pytest.fixture(autouse=True)
+def no_discovery(monkeypatch):
+    """VISA discovery broadcasts on the network, so no test may reach the real one."""
+
+    def refuse(*_):
+        raise AssertionError("a test ran VISA discovery")
+
+    monkeypatch.setattr("pyvisa.ResourceManager.list_resources", refuse)
+
+
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
     """No test reads or writes the user's own preferences, bench profiles or log."""

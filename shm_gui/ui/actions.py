@@ -92,6 +92,7 @@ TRIAL_MENU = (
     *("mark-healthy", "mark-damaged", "mark-unknown"),
 )
 BASELINE_MENU = ("activate-baseline", "rename-baseline", "retire-baseline")
+_PANEL_LABELS = {"signals/plate": "Edit the plate", "signals/wiring": "Describe the wiring"}
 DEMOS = ("demo-plate", "demo-hole", "demo-bogie")
 
 
@@ -103,6 +104,8 @@ def suited_workspace(trials: Sequence[Trial]) -> str:
 
 def action_label(name: str) -> str:
     """The text of a button that requests an action, a workspace or "workspace/panel"."""
+    if name in _PANEL_LABELS:
+        return _PANEL_LABELS[name]
     name = name.partition("/")[0]
     if name in WORKSPACES:
         return f"Open {WORKSPACES[name].text}"

@@ -18,7 +18,7 @@ from shm_gui.ui.theme import icon
 from shm_gui.ui.widgets.basics import tooltip
 
 _KNOWN_ICONS = {
-    Known.UNKNOWN: ("folder-outline", None),
+    Known.UNKNOWN: ("folder-outline", Tone.PLAIN),
     Known.HEALTHY: ("check-circle-outline", Tone.GOOD),
     Known.DAMAGED: ("alert-octagon-outline", Tone.BAD),
 }
@@ -35,7 +35,7 @@ class _Row:
     text: str
     note: str = ""
     tip: str = ""
-    icon: tuple[str, Tone | None] | None = None
+    icon: tuple[str, Tone] | None = None
 
 
 class _Item(QTreeWidgetItem):
@@ -97,14 +97,16 @@ def _baseline_row(baseline: Baseline, contents: Contents) -> _Row:
         baseline.name,
         "active" if active else "retired" if baseline.retired else "",
         f"{baseline.name}\n{trials}, {minute(baseline.created_at)}",
-        ("archive-outline" if baseline.retired else "anchor", None if active else Tone.MUTED),
+        ("archive-outline" if baseline.retired else "anchor", Tone.PLAIN if active else Tone.MUTED),
     )
 
 
 def _result_row(record: ResultRecord) -> _Row:
     text = f"{record.kind.replace('_', ' ').replace('-', ' ').capitalize()}: {record.subject}"
     tip = f"{text}\n{minute(record.created_at)}. Double-click to view."
-    return _Row((record.kind, record.subject), record, text, "", tip, ("chart-box-outline", None))
+    return _Row(
+        (record.kind, record.subject), record, text, "", tip, ("chart-box-outline", Tone.PLAIN)
+    )
 
 
 class CampaignTree(QTreeWidget):

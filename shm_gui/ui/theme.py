@@ -74,6 +74,10 @@ DARK = Theme(
     series=("#56b4e9", "#f08a3c", "#2fc79b", "#e194c1", "#f0e442", "#7f9cf5", "#b79ae0", "#c9c4bd"),
 )
 
+# Icons hold on to these objects, so changing one recolours every icon that is drawn with it.
+_ICON_COLOURS = {tone: LIGHT.colour(tone) for tone in Tone}
+_DISABLED_ICON = QColor(140, 146, 155, 150)
+
 
 def current_theme() -> Theme:
     return DARK if QGuiApplication.palette().base().color().lightness() < 128 else LIGHT
@@ -105,16 +109,15 @@ def apply_theme(choice: str) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, faded)
     if application.style().objectName() != "fusion":
         application.setStyle("Fusion")
+    for tone, shared in _ICON_COLOURS.items():
+        shared.setRgba(theme.colour(tone).rgba())
     application.setPalette(palette)
 
 
-def icon(name: str, tone: Tone | None = None) -> QIcon:
-    """A Material Design icon. Without a tone it takes the colour of text whenever it is drawn."""
-    return _icon(name, tone and current_theme().colour(tone).name())
-
-
 @cache
-def _icon(name: str, colour: str | None) -> QIcon:
+def icon(name: str, tone: Tone = Tone.PLAIN) -> QIcon:
+    """A Material Design icon, which follows the theme."""
     import qtawesome
 
-    return cast(QIcon, qtawesome.icon(f"mdi6.{name}", **({"color": colour} if colour else {})))
+    colours = {"color": _ICON_COLOURS[tone], "color_disabled": _DISABLED_ICON}
+    return cast(QIcon, qtawesome.icon(f"mdi6.{name}", **colours))
