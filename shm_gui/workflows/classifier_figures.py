@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from shm_gui.analysis.rbf.classifier import NOVEL, UNJUDGED, label_plane
+from shm_gui.analysis.rbf.classifier import UNJUDGED
+from shm_gui.analysis.rbf.plane import best_pair, label_plane
 from shm_gui.analysis.rbf.scaling import tamed
 from shm_gui.analysis.rbf.training import ErrorMap
 from shm_gui.model.arrays import FloatArray, IntArray
 from shm_gui.model.layout import Kind
 from shm_gui.model.presentation import Colour, Figure, Guide, Image, Range, Series, Symbol, Tone
 from shm_gui.model.progress import Progress, no_progress
-from shm_gui.workflows.classifier import Classification
+from shm_gui.workflows.classifier import Classification, training_classes
 from shm_gui.workflows.features import RECORD_NOUNS
 
 _SYMBOLS: tuple[Symbol, ...] = ("circle", "triangle", "square", "diamond", "star")
 _MOST_POINTS = 1200
 """More markers than this hide one another, and are slow to draw."""
-_MOST_STATES = 8
+_MOST_STATES = 4
+"""More untrained states than this are drawn as one, until the user picks among them."""
 _MESH = 160
 
 Pair = tuple[int, int]
@@ -23,15 +25,14 @@ Pair = tuple[int, int]
 
 
 def telling_pair(result: Classification) -> Pair:
-    """The two features in which the states differ most, for their spread in training."""
-    judged = result.rows.labels != UNJUDGED
-    scaling, state = result.fit.classifier.scaling, result.features.state[judged]
-    scaled = scaling.apply(result.features.values[judged][:, result.columns])
-    means = [scaled[state == each].mean(axis=0) for each in np.unique(state)]
-    spread = np.full(len(result.columns), -1.0)
-    spread[scaling.varying] = np.std(means, axis=0)
-    best = np.sort(np.argsort(-spread, kind="stable")[:2])
-    return int(best[0]), int(best[-1])
+    """The two features that best part the training states or, if there is but one, all states."""
+    features, scaling = result.features, result.fit.classifier.scaling
+    used = result.rows.labels != UNJUDGED
+    if not result.one_class:
+        used &= training_classes(features, result.choice) >= 0
+    scaled = scaling.apply(features.values[used][:, result.columns])
+    first, second = np.flatnonzero(scaling.varying)[best_pair(scaled, features.state[used])]
+    return int(first), int(second)
 
 
 def _shown_rows(result: Classification, only: str | None) -> dict[int, IntArray]:
@@ -60,17 +61,19 @@ def _markers(
     names, train = result.features.states, result.choice.train
     groups = {index: (names[index], rows) for index, rows in shown.items()}
     others = [index for index in shown if names[index] not in train]
+    series = []
     if len(others) > _MOST_STATES:
         pooled = np.concatenate([groups.pop(index)[1] for index in others])
-        groups[others[0]] = (f"{len(others)} other states", pooled)
-    series = [
+        name = f"{len(others)} other states"
+        series.append(Series(name, x[pooled], y[pooled], "points", Tone.MUTED, size=4))
+    series += [
         Series(name, x[rows], y[rows], "points", index, _SYMBOLS[index % len(_SYMBOLS)], size=7)
         for index, (name, rows) in groups.items()
     ]
     every = np.concatenate(list(shown.values()))
     if len(far := every[result.rows.extrapolated[every]]):
         # Drawn first, it rings each marker and hides none.
-        series.insert(0, Series("Extrapolated", x[far], y[far], "points", Tone.MUTED, size=11))
+        series.insert(0, Series("Extrapolated", x[far], y[far], "points", Tone.PLAIN, size=10))
     return tuple(series)
 
 
@@ -110,8 +113,6 @@ def boundary_figure(
     )
     tints: tuple[Colour, ...] = tuple(map(features.states.index, result.choice.train))
     regions = [f"Like {name}" for name in result.choice.train]
-    if result.one_class:
-        labels = np.where(labels == NOVEL, np.nan, labels)
     title = "Boundary"
     if len(result.columns) > 2:
         title = f"Boundary in {len(set(pair))} of {len(result.columns)} features"
@@ -122,7 +123,7 @@ def boundary_figure(
         _markers(result, shown, x, y),
         image=Image(
             "Label",
-            labels.astype(float),
+            labels,
             x_range,
             y_range,
             categories=tuple(regions),
@@ -170,6 +171,8 @@ def error_map_figure(result: Classification) -> Figure:
     else:
         limit = int(errors.left_out.min())
         best = f"Fewest errors ({limit})"
+    kinds = ("training errors", "leave-one-out errors")
+    worse = (f"More {kind}" if limit else kind.capitalize() for kind in kinds)
     region = np.where(errors.left_out <= limit, 2, np.where(errors.training <= limit, 1, 0))
     marks: dict[str, tuple[Symbol, int]] = {"Selected": ("star", 1)}
     fits = [result.search.fit]
@@ -197,7 +200,7 @@ def error_map_figure(result: Classification) -> Figure:
             region.T.astype(float),
             _log_span(errors.sigmas),
             _log_span(errors.lambdas),
-            categories=("Training errors", "Leave-one-out errors", best),
+            categories=(*worse, best),
         ),
         x_ticks=_log_ticks(errors.sigmas),
         y_ticks=_log_ticks(errors.lambdas),

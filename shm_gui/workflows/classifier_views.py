@@ -1,10 +1,12 @@
 """A classification in words and tables, and its chapter of the report."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from shm_gui.analysis.rbf.classifier import NOVEL, UNJUDGED
+from shm_gui.model.arrays import FloatArray
 from shm_gui.model.contents import Contents
 from shm_gui.model.layout import Kind
 from shm_gui.model.presentation import Answer, Cell, Column, Figure, Section, Table, Tone
@@ -28,6 +30,8 @@ from shm_gui.workflows.features import RECORD_NOUNS, SOURCES
 _CHANCE_DEVIATIONS = 3
 """A count this many standard deviations above what chance gives is taken as real."""
 _RELIABLE_ACCURACY = 0.9
+_USEFUL_SHARE = 2 / 3
+"""Of labels that are right, or that agree, for a finding to be named."""
 _MOST_FALSE_ALARMS = 0.1
 _MOST_LISTED_FEATURES = 30
 
@@ -36,7 +40,7 @@ def _percent(share: float) -> str:
     return f"{100 * share:.1f}".removesuffix(".0") + " %"
 
 
-def _quoted(names: tuple[str, ...] | list[str], most: int = 4) -> str:
+def _quoted(names: Sequence[str], most: int = 4) -> str:
     return listed((f"“{name}”" for name in names), most)
 
 
@@ -49,14 +53,18 @@ def false_alarm_rate(result: Classification) -> float:
     return (result.fit.errors_both_left_out + 1) / (int(result.fit.confusion.sum()) + 1)
 
 
+def _confusion_shares(result: Classification) -> FloatArray:
+    confusion = result.fit.confusion
+    return np.asarray(confusion / confusion.sum(axis=1, keepdims=True))
+
+
 def balanced_accuracy(result: Classification) -> float:
     """The leave-one-out accuracy, with every training state weighing the same."""
-    confusion = result.fit.confusion
-    return float(np.mean(confusion.diagonal() / confusion.sum(axis=1)))
+    return float(_confusion_shares(result).diagonal().mean())
 
 
 def told_apart(result: Classification) -> bool:
-    """Whether the training states are labelled better than by chance."""
+    """Whether the training states are labelled usefully well, and better than by chance."""
     if result.one_class:
         return True
     sizes = result.fit.confusion.sum(axis=1)
@@ -64,7 +72,7 @@ def told_apart(result: Classification) -> bool:
     deviation = chance * math.sqrt(chance * (1 - chance) * np.sum(1 / sizes))
     # A handful of rows cannot beat chance by three deviations even when every one is right.
     needed = min(chance + _CHANCE_DEVIATIONS * deviation, 1)
-    return balanced_accuracy(result) >= needed
+    return balanced_accuracy(result) >= max(needed, _USEFUL_SHARE)
 
 
 def _finding(result: Classification, state: StateLabels) -> tuple[str, Tone]:
@@ -73,11 +81,7 @@ def _finding(result: Classification, state: StateLabels) -> tuple[str, Tone]:
     if not total:
         return "Not judged", Tone.MUTED
     if not result.one_class:
-        if not told_apart(result):
-            return "Cannot tell", Tone.DOUBT
-        far = 2 * state.extrapolated.sum() > total
-        like = f"Like “{result.label_names[int(np.argmax(counts))]}”"
-        return (f"{like}, extrapolated", Tone.DOUBT) if far else (like, Tone.PLAIN)
+        return _likeness(result, state, counts)
     if 2 * counts[NOVEL] > total:
         return "Novel", Tone.BAD
     # The rate is itself only an estimate, from the training rows.
@@ -85,7 +89,20 @@ def _finding(result: Classification, state: StateLabels) -> tuple[str, Tone]:
     variance = expected * (1 + total / result.fit.confusion.sum())
     if counts[NOVEL] > expected + _CHANCE_DEVIATIONS * math.sqrt(variance) + 1:
         return "Partly novel", Tone.DOUBT
-    return f"Like “{first}”", Tone.GOOD
+    # Damage can lie outside the first scores, so their likeness is no clean bill of health.
+    return f"Like “{first}”", Tone.PLAIN if result.choice.kind == Kind.GUIDED else Tone.GOOD
+
+
+def _likeness(result: Classification, state: StateLabels, counts: list[int]) -> tuple[str, Tone]:
+    if not told_apart(result):
+        return "Cannot tell", Tone.DOUBT
+    label = int(np.argmax(counts))
+    if counts[label] < _USEFUL_SHARE * sum(counts):
+        return "Mixed", Tone.PLAIN
+    given = _confusion_shares(result)[:, label]
+    if given[label] < _USEFUL_SHARE * given.sum() or 2 * state.extrapolated.sum() > sum(counts):
+        return f"Perhaps “{result.label_names[label]}”", Tone.DOUBT
+    return f"Closest to “{result.label_names[label]}”", Tone.PLAIN
 
 
 def answer(result: Classification) -> Answer:
@@ -99,14 +116,15 @@ def _novelty_answer(result: Classification) -> Answer:
     if rate > _MOST_FALSE_ALARMS:
         chance += " Train on more data to lower that."
     if result.choice.kind == Kind.GUIDED:
-        chance += " Drift and temperature are novel too; the diagnosis allows for them."
+        chance += " Scores can miss damage and respond to drift: the diagnosis gives the verdict."
     tones = {state.name: _finding(result, state)[1] for state in result.states}
     judged = [state for state in result.states if tones[state.name] != Tone.MUTED]
     if not judged:
         return Answer(f"Trained on {trained}", f"There is nothing else to judge yet. {chance}")
-    unlike = [state for state in judged if tones[state.name] != Tone.GOOD]
+    unlike = [state for state in judged if tones[state.name] in (Tone.BAD, Tone.DOUBT)]
     if not unlike:
-        return Answer("Nothing novel", f"Every other state is like {trained}. {chance}", Tone.GOOD)
+        detail = f"Every other state is like {trained}. {chance}"
+        return Answer("Nothing novel", detail, tones[judged[0].name])
     shares = {}
     for state in unlike:
         counts = _counts(result, state)
@@ -121,31 +139,40 @@ def _novelty_answer(result: Classification) -> Answer:
 
 
 def _class_answer(result: Classification) -> Answer:
-    trained, accuracy = _quoted(result.choice.train), balanced_accuracy(result)
+    names, accuracy = result.choice.train, balanced_accuracy(result)
     skill = f"{_percent(accuracy)} of left-out training data is labelled correctly"
+    shares = _confusion_shares(result)
+    mix_ups = np.triu(shares + shares.T, 1)
+    pair = [names[each] for each in np.unravel_index(mix_ups.argmax(), mix_ups.shape)]
+    confused = f" Most confused: {_quoted(pair)}." if len(names) > 2 and mix_ups.max() > 0.2 else ""
     if not told_apart(result):
-        chance = _percent(1 / len(result.choice.train))
         return Answer(
             "These states cannot be told apart",
-            f"For {trained}, {skill}, and guessing gives {chance}. Do not rely on the labels.",
+            f"Only {skill}; guessing gives {_percent(1 / len(names))}.{confused} "
+            "Do not rely on the labels.",
             Tone.DOUBT,
         )
-    found = []
-    for state in result.states:
-        if total := sum(counts := _counts(result, state)):
-            most = result.label_names[int(np.argmax(counts))]
-            found.append(f"“{state.name}” is like “{most}” ({max(counts):,} of {total:,})")
-    sentences = [f"{listed(found, 4)}." if found else "There is nothing else to label yet."]
-    sentences.append(f"{skill}.")
+    findings = {state.name: _finding(result, state) for state in result.states}
+    groups: dict[str, list[str]] = {}
+    for name, (finding, _) in findings.items():
+        groups.setdefault(finding, []).append(name)
+    if 0 < len(findings) <= 2:
+        headline = "; ".join(
+            f"“{name}” is {text[0].lower()}{text[1:]}" for name, (text, _) in findings.items()
+        )
+        sentences = []
+    else:
+        trained = _quoted(names) if len(names) == 2 else f"{len(names)} states"
+        headline = f"{trained} can be told apart"
+        sentences = [f"{finding}: {_quoted(states, 3)}." for finding, states in groups.items()][:4]
+    sentences.append(f"Only the {len(names)} trained labels can be given; {skill}.{confused}")
     if far := sum(int(state.extrapolated.sum()) for state in result.states):
         noun = RECORD_NOUNS[result.choice.kind]
         sentences.append(f"Far from all training data, so uncertain: {counted(far, noun)}.")
-    doubt = any(_finding(result, state)[1] == Tone.DOUBT for state in result.states)
-    return Answer(
-        f"{counted(len(found), 'state')} classified" if found else "Trained",
-        " ".join(sentences),
-        Tone.DOUBT if doubt or accuracy < _RELIABLE_ACCURACY else Tone.PLAIN,
+    doubt = accuracy < _RELIABLE_ACCURACY or any(
+        tone == Tone.DOUBT for _, tone in findings.values()
     )
+    return Answer(headline, " ".join(sentences), Tone.DOUBT if doubt else Tone.PLAIN)
 
 
 def state_table(result: Classification) -> Table:
@@ -154,18 +181,18 @@ def state_table(result: Classification) -> Table:
     for state in result.states:
         finding, tone = _finding(result, state)
         counts = _counts(result, state)
-        shares = [100 * count / sum(counts) if sum(counts) else None for count in counts]
-        shown = shares[NOVEL:] if result.one_class else shares
+        share = 100 * counts[NOVEL] / sum(counts) if sum(counts) else None
+        shown: Sequence[Cell] = [share] if result.one_class else counts
         rows.append((state.name, finding, len(state.labels), *shown, int(state.extrapolated.sum())))
         tones.append(tone)
-    names = ["Novel"] if result.one_class else result.label_names
+    titles = ["Novel (%)"] if result.one_class else [f"As {name}" for name in result.label_names]
     return Table(
         "States",
         (
             Column("State"),
             Column("Finding"),
             Column(f"{RECORD_NOUNS[result.choice.kind].capitalize()}s"),
-            *(Column(f"{name} (%)", ".1f", "The share that has this label.") for name in names),
+            *(Column(title, ".1f") for title in titles),
             Column("Extrapolated", tip="How many lie far from every training row."),
         ),
         tuple(rows),

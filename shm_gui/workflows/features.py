@@ -60,7 +60,7 @@ def read_features(
 
 
 def record_numbers(contents: Contents, kind: Kind, features: Features) -> IntArray:
-    """For each row, what a user knows its record by: a trial's id, or a row's place in its state."""
+    """For each row, what a user knows its record by: a trial's id, or its place in the state."""
     if kind == Kind.FEATURES:
         return features.record + 1
     records = _records(contents, kind)

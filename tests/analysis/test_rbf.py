@@ -7,8 +7,9 @@ from sklearn.datasets import load_iris, make_moons
 from sklearn.linear_model import RidgeCV
 
 from shm_gui.analysis.rbf import kernel
-from shm_gui.analysis.rbf.classifier import NOVEL, UNJUDGED, label_plane, predict
+from shm_gui.analysis.rbf.classifier import NOVEL, UNJUDGED, predict
 from shm_gui.analysis.rbf.kernel import decompose
+from shm_gui.analysis.rbf.plane import best_pair, label_plane
 from shm_gui.analysis.rbf.ridge import ridge_path
 from shm_gui.analysis.rbf.training import NOT_TRIED, RbfSettings, train, training_set
 from shm_gui.model.errors import Cancelled, InputError
@@ -151,7 +152,14 @@ def test_the_drawn_boundary_follows_features_that_are_not_drawn():
     rows = cloud(200, 1) * [1, 0, 1, 1] + cloud(200, 4, 1) * [0.05, 1, 0.05, 0.05]
     classifier = trained(rows)[0].classifier
     labels = label_plane(classifier, (0, 1), np.array([-1.0, 0, 1, 9]), np.array([0.0, 9]))
-    assert labels.tolist() == [[0, 0, 0, 1], [1, 1, 1, 1]]
+    np.testing.assert_array_equal(labels, [[0, 0, 0, np.nan], [np.nan] * 4])
+
+
+def test_the_best_pair_may_part_the_groups_only_together():
+    groups, rows = np.arange(400) % 2, cloud(400, 4)
+    rows[:, 0] += groups
+    rows[:, 3] = rows[:, 1] + 0.3 * groups + 0.02 * rows[:, 3]
+    assert best_pair(rows, groups) == [1, 3]
 
 
 def test_a_large_table_uses_fewer_centres(monkeypatch):

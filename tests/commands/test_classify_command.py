@@ -35,6 +35,14 @@ def test_guided_waves_are_classified_by_their_scores(command, exchange_file):
     assert found["states"]["new"]["predicted"] == ["a"] * 15 + ["b"] * 2
 
 
+@pytest.mark.parametrize(("method", "least"), [("rbf", 0.85), ("density-1d", 0.95), ("auto", 0.95)])
+def test_the_grandstand_is_classified_by_each_method(command, shared_data, method, least):
+    path = shared_data / "vibration/grandstand.npz"
+    states = command("classify", path, "--train", "healthy", "faulty", "--method", method)["states"]
+    right = [name == f"test-{label}" for name in states for label in states[name]["predicted"]]
+    assert len(right) == 28 and np.mean(right) >= least
+
+
 def test_bad_input_is_one_line_that_names_the_file(command, table):
     for words, cause in (
         (("--train", "nobody"), "no state “nobody”"),

@@ -28,7 +28,7 @@ def test_ticks_choose_what_is_learnt(user, workspace):
     assert user.coloured_pixels(workspace.error_map) > 1000
 
     tick(user, workspace.training.states, 1)
-    assert "“<b>new” is like “worn” (80 of 80)" in answer.detail.text()
+    assert answer.headline.text() == "“<b>new” is closest to “worn”"
     user.click_tab("Outputs")
     assert user.coloured_pixels(workspace.outputs) > 1000
     assert {row[1] for row in workspace.rows.table.rows} == {"worn"}
@@ -39,7 +39,7 @@ def test_ticks_choose_what_is_learnt(user, workspace):
         tick(user, workspace.training.features, row)
     assert "unticked" in workspace.header.hint.text()
     tick(user, workspace.training.features, 0)
-    assert answer.headline.text() == "1 state classified"
+    assert answer.headline.text() == "“<b>new” is closest to “worn”"
 
 
 def test_a_click_on_the_map_previews_and_can_be_kept_or_left(user, workspace):

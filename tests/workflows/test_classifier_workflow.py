@@ -61,8 +61,17 @@ def test_states_that_differ_by_chance_cannot_be_told_apart(campaign):
         "cannot be told apart" in classifier_views.answer(classified(campaign, "a", "b")).headline
     )
     result = classified(campaign, "c", "a")
-    assert "“new” is like “c”" in classifier_views.answer(result).detail
+    assert classifier_views.answer(result).headline == "“new” is closest to “c”"
     assert result.predicted()["new"].count("c") >= 57
+
+
+def test_no_fault_is_named_when_half_the_labels_are_wrong(campaign):
+    for step in range(6):
+        add_rows(campaign, f"loss {step}", cloud(60, step, seed=step))
+    add_rows(campaign, "new", cloud(5, 3, seed=9))
+    result = classified(campaign, *(f"loss {step}" for step in range(6)))
+    assert 0.35 < classifier_views.balanced_accuracy(result) < 0.6
+    assert classifier_views.state_table(result).rows[0][1] == "Cannot tell"
 
 
 def test_gaps_copies_and_idle_columns_are_named(campaign):

@@ -80,33 +80,3 @@ def predict(
         np.where(whole, outputs.max(axis=1), np.nan),
         whole & (far | departs),
     )
-
-
-def label_plane(
-    classifier: Classifier,
-    features: tuple[int, int],
-    x: FloatArray,
-    y: FloatArray,
-    progress: Progress = no_progress,
-) -> IntArray:
-    """Labels of shape (y, x) over the plane of two features, for drawing the boundary.
-
-    Any other feature takes the mean of the training rows near each point. A flat cut would miss
-    most of a cloud of correlated features, and show a boundary that fits none of the rows drawn.
-    """
-    scaling = classifier.scaling
-    points = np.tile(scaling.mean, (len(x) * len(y), 1))
-    points[:, features[1]] = np.repeat(y, len(x))
-    points[:, features[0]] = np.tile(x, len(y))
-    scaled = scaling.apply(points)
-    shown = np.isin(np.flatnonzero(scaling.varying), features)
-    guides = classifier.rows[:: -(-len(classifier.rows) // 500)]
-    if not shown.all():
-        for some in chunks(len(scaled), len(guides)):
-            closeness = gaussians(scaled[some][:, shown], guides[:, shown], 0.4)
-            total = closeness.sum(axis=1, keepdims=True)
-            scaled[some, ~shown] = closeness @ guides[:, ~shown] / total
-    points[:, scaling.varying] = (
-        scaled * scaling.deviation[scaling.varying] + scaling.mean[scaling.varying]
-    )
-    return predict(classifier, points, progress).labels.reshape(len(y), len(x))

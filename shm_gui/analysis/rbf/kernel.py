@@ -11,12 +11,12 @@ from shm_gui.model.progress import Progress, no_progress
 EXACT_ROWS = 2_000
 """Up to this many rows, no part of Φ that is above rounding is ever dropped."""
 
-_NEGLIGIBLE = 1e-8
+_NEGLIGIBLE = 1e-7
 """An error in an entry of Φ, whose diagonal is 1, too small to show in any output."""
 _SPACING_SAMPLE = 5_000
 _BLOCK = 64
 _FEWEST_CENTRES = 300
-_WORTH_FACTORING = 0.6
+_WORTH_FACTORING = 0.7
 """Past this share of full rank, decomposing Φ itself is quicker than decomposing its factor."""
 
 

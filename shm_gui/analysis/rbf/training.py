@@ -191,7 +191,7 @@ def search_grid(data: TrainingSet, settings: RbfSettings) -> tuple[FloatArray, F
         narrowest, widest, weakest = 0.4 * bridging, 6 * bridging, -3
     else:
         extent = np.sqrt(2 * data.rows.shape[1])  # The rms distance between two scaled rows.
-        narrowest, widest, weakest = min(2 * np.median(data.spacing), extent / 5), 4 * extent, -4
+        narrowest, widest, weakest = min(3 * np.median(data.spacing), extent / 4), 4 * extent, -4
     sigmas = np.geomspace(narrowest, widest, _SIGMA_COUNT)
     lambdas = 10 ** (weakest + np.arange(_LAMBDA_COUNT) / 2)
     return (

@@ -1,47 +1,19 @@
 """The choice of what a classifier learns from."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidgetItem
 
 from shm_gui.model.contents import by_state
 from shm_gui.model.errors import NotReady
 from shm_gui.model.presentation import Tone
 from shm_gui.ui.document import Document
-from shm_gui.ui.widgets.basics import Chooser, column, label, row, tooltip
+from shm_gui.ui.widgets.basics import Chooser, column, label, row
 from shm_gui.ui.widgets.panel import Panel
+from shm_gui.ui.widgets.tick_list import TickList
 from shm_gui.workflows.classifier import CHOICE, Choice, current_choice, kinds_at_hand
 from shm_gui.workflows.features import SOURCES
-
-
-class TickList(QListWidget):
-    def __init__(self, name: str, tip: str) -> None:
-        super().__init__()
-        self.names: list[str] = []
-        self.setAccessibleName(name)
-        self.setToolTip(tooltip(tip))
-        self.setMinimumSize(60, 40)
-        self.setUniformItemSizes(True)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-
-    def show_names(self, names: Sequence[str], ticked: Container[str]) -> None:
-        with QSignalBlocker(self):
-            if list(names) != self.names:
-                self.names = list(names)
-                self.clear()
-                self.addItems(self.names)
-            for index, name in enumerate(names):
-                state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
-                self.item(index).setCheckState(state)
-
-    def with_tick(self, ticked: bool) -> tuple[str, ...]:
-        return tuple(
-            name
-            for index, name in enumerate(self.names)
-            if (self.item(index).checkState() == Qt.CheckState.Checked) == ticked
-        )
 
 
 class TrainingPanel(Panel):
