@@ -150,7 +150,9 @@ def _states(places: list[_Place], survey: Survey) -> list[str]:
     groups: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for folders, names in stems.items():
         groups[state_folders(folders)] |= names
-    split = {folders: _prefixes_are_states(names) for folders, names in groups.items()}
+    split = {
+        folders: _prefixes_are_states(names, bool(folders)) for folders, names in groups.items()
+    }
     home = next((name for name in survey.root.parts[:0:-1] if not is_trial_name(name)), "Imported")
     states = []
     for place in places:
@@ -167,11 +169,15 @@ def _holds_trials(stems: set[str]) -> bool:
     return len(stems) > 1 and len(set(map(_prefix, stems))) == 1 and "kHz" not in min(stems)
 
 
-def _prefixes_are_states(stems: set[str]) -> bool:
+def _prefixes_are_states(stems: set[str], in_state_folder: bool) -> bool:
     """True of healthy_1 and cracked_1, and of 2mm_1, 2mm_2, 4mm_1; not of 1a, 2a, 3a."""
     prefixes = Counter(map(_prefix, stems))
+    if len(prefixes) < 2 or in_state_folder:
+        # A folder that is a state already is divided only into groups of several trials.
+        return len(prefixes) > 1 and min(prefixes.values()) > 1
     words = {re.sub(r"[0-9]+", "", prefix) for prefix in prefixes}
-    return len(words) > 1 or (len(prefixes) > 1 and len(stems) > len(prefixes))
+    telling = len(words) > 1 and not all(map(_SAYS_NOTHING.fullmatch, words))
+    return telling or len(stems) > len(prefixes)
 
 
 def _trials(places: list[_Place], choices: list[FileChoice]) -> list[int]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shm_gui.model.contents import Key
 from shm_gui.model.errors import InputError
-from shm_gui.model.layout import Kind
+from shm_gui.model.layout import Kind, Role
 from shm_gui.model.settings import check_settings, setting
 from shm_gui.model.wording import listed
 from shm_gui.storage.campaign import checked_name
@@ -87,7 +87,7 @@ class ImportSettings:
     )
     channels_are_trials: bool = setting(
         False,
-        "A trial a channel",
+        "Columns are trials",
         "Each column is another trial of one sensor, rather than another sensor.",
     )
 
@@ -136,6 +136,13 @@ class Plan:
 
     def channel(self, label: str) -> ChannelChoice:
         return self.mapping.channels.get(label, ChannelChoice())
+
+    def role(self, file: FileChoice, label: str) -> Role:
+        choice, settings = self.channel(label), self.mapping.settings
+        on_actuator = settings.phase_is_actuator and choice.transducer == (
+            choice.phase or file.phase
+        )
+        return Role.DRIVE if choice.use == Use.DRIVE or on_actuator else Role.SENSOR
 
     def with_channels(self, changed: dict[str, ChannelChoice]) -> "Plan":
         channels = self.mapping.channels | changed

@@ -12,6 +12,7 @@ from shm_gui.model.layout import Kind
 from shm_gui.model.progress import Progress, no_progress
 from shm_gui.model.wording import counted, listed
 from shm_gui.storage.campaign import Campaign
+from shm_gui.storage.readers.recording import Trace
 from shm_gui.workflows.import_names import Tags, is_trial_name, propose_files, read_tags
 from shm_gui.workflows.import_plan import (
     MAPPINGS,
@@ -172,30 +173,36 @@ def _with_drive(plan: Plan, progress: Progress) -> Plan:
     if any(channel.use == Use.DRIVE or channel.phase for channel in plan.mapping.channels.values()):
         return plan
     named = [each for each in sensors if _DRIVE_NAME.search(each) and not read_tags(each).receiver]
-    if len(named) == 1:
-        return plan.with_channels({named[0]: ChannelChoice(Use.DRIVE)})
-
-    first = next(file for file in plan.files if file.source.segments)
-    phases: dict[int, dict[str, FloatArray]] = defaultdict(dict)
-    for file in plan.files:
-        if (file.state, file.trial) == (first.state, first.trial) and file.source.segments:
-            traces = file.source.recording(progress).segments[0]
-            for signal, trace in zip(file.source.signals, traces, strict=True):
-                if file.label(signal) in sensors:
-                    phases[file.phase][file.label(signal)] = trace.values
-    drives = {phase: _burst_among(traces) for phase, traces in phases.items()}
-    if len(found := set(drives.values())) == 1 and (label := found.pop()):
-        note = f"{label} is taken as the drive: it is one short burst, first and largest."
+    phases = _first_trial(plan, sensors, progress)
+    drives = {
+        phase: named[0] if len(named) == 1 else _burst_among(traces)
+        for phase, traces in phases.items()
+    }
+    phase, label = min(drives.items())
+    if label and all(each == label for each in drives.values()):
         plan = plan.with_channels({label: ChannelChoice(Use.DRIVE)})
-    elif all(label and _last_number(label) == phase for phase, label in drives.items()):
-        note = "Channel n is taken as the drive of phase n: it is one short burst there."
-        plan = plan.with_channels(
-            {each: ChannelChoice(transducer=_last_number(each)) for each in sensors}
-        )
-        plan = plan.with_settings(replace(settings, phase_is_actuator=True))
+        note = f"{label} is taken as the drive."
+    elif label and all(each and _last_number(each) == at for at, each in drives.items()):
+        wiring = {each: ChannelChoice(transducer=_last_number(each)) for each in sensors}
+        plan = plan.with_channels(wiring).with_settings(replace(settings, phase_is_actuator=True))
+        note = "Channel n is taken as the drive of phase n."
     else:
         return plan
+    if label in phases[phase]:
+        note += _time_zero_note(phases[phase][label])
     return replace(plan, notes=(*plan.notes, note))
+
+
+def _first_trial(plan: Plan, labels: list[str], progress: Progress) -> dict[int, dict[str, Trace]]:
+    """Its traces of these labels, by phase."""
+    files = [file for file in plan.files if file.source.segments]
+    phases: dict[int, dict[str, Trace]] = {}
+    for file in files:
+        if (file.state, file.trial) == (files[0].state, files[0].trial):
+            traces = file.source.recording(progress).segments[0]
+            found = zip(map(file.label, file.source.signals), traces, strict=True)
+            phases.setdefault(file.phase, {}).update(pair for pair in found if pair[0] in labels)
+    return phases
 
 
 def _last_number(label: str) -> int | None:
@@ -203,18 +210,38 @@ def _last_number(label: str) -> int | None:
     return int(match[0]) or None if match else None
 
 
-def _burst_among(traces: dict[str, FloatArray]) -> str | None:
+def _swing(trace: Trace) -> FloatArray:
+    values = np.nan_to_num(trace.values, posinf=0, neginf=0)
+    swing: FloatArray = np.abs(values - np.median(values))
+    return swing
+
+
+def _loud_span(swing: FloatArray) -> tuple[int, int]:
+    loud = swing >= 0.15 * swing.max()
+    return int(loud.argmax()), len(loud) - int(loud[::-1].argmax())
+
+
+def _burst_among(traces: dict[str, Trace]) -> str | None:
     """The channel that is a lone burst, no later than the others' peaks and far above them."""
-    finite = {label: np.nan_to_num(each, posinf=0, neginf=0) for label, each in traces.items()}
-    swings = {label: np.abs(each - np.median(each)) for label, each in finite.items()}
+    swings = {label: _swing(trace) for label, trace in traces.items()}
     if len(swings) < 2:
         return None
     label = max(swings, key=lambda each: swings[each].max())
     swing = swings.pop(label)
-    loud = np.flatnonzero(swing > 0.15 * swing.max())
-    if not loud.size or loud[-1] - loud[0] > len(swing) / 4:
-        return None
-    leads = all(
-        3 * each.max() < swing.max() and each.argmax() >= loud[0] for each in swings.values()
+    start, stop = _loud_span(swing)
+    leads = all(3 * each.max() < swing.max() and each.argmax() >= start for each in swings.values())
+    return label if leads and stop - start <= len(swing) / 4 else None
+
+
+def _time_zero_note(drive: Trace) -> str:
+    """Times of flight count from zero, so a burst elsewhere would move the damage."""
+    start_s, stop_s = (
+        drive.start_time_s + sample * (drive.interval_s or 0)
+        for sample in _loud_span(_swing(drive))
     )
-    return label if leads else None
+    if abs(start_s) <= (stop_s - start_s) / 3:
+        return ""
+    return (
+        f" In the files its burst begins near {start_s * 1e6:.0f} µs; to locate a damage, set the "
+        "time of the first sample so that it begins at zero."
+    )

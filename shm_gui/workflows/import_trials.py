@@ -132,32 +132,17 @@ def _split(plan: Plan, files: list[FileChoice]) -> Iterator[list[Piece]]:
 
 
 def _pieces(plan: Plan, file: FileChoice, segment: int) -> Iterator[Piece]:
-    settings = plan.mapping.settings
     for index, signal in enumerate(file.source.segments[segment]):
         label = file.label(signal)
         choice = plan.channel(label)
         if choice.use == Use.IGNORE:
             continue
-        if settings.kind == Kind.VIBRATION:
-            if file.phase > 1:
-                label = f"{label}, phase {file.phase}"
-            role = Role.DRIVE if choice.use == Use.DRIVE else Role.SENSOR
-            yield Piece(file.source, segment, index, label, 1, role, None)
-            continue
-        phase = choice.phase or file.phase
-        drives = choice.use == Use.DRIVE or (
-            settings.phase_is_actuator and choice.transducer == phase
-        )
-        transducer = None if drives or not choice.transducer else choice.transducer - 1
-        yield Piece(
-            file.source,
-            segment,
-            index,
-            label,
-            phase,
-            Role.DRIVE if drives else Role.SENSOR,
-            transducer,
-        )
+        role, phase = plan.role(file, label), choice.phase or file.phase
+        transducer = choice.transducer - 1 if choice.transducer and role == Role.SENSOR else None
+        if plan.mapping.settings.kind == Kind.VIBRATION:
+            # A vibration record has one phase and no transducers.
+            label, phase, transducer = label if phase == 1 else f"{label}, phase {phase}", 1, None
+        yield Piece(file.source, segment, index, label, phase, role, transducer)
 
 
 def _blank_ends(signals: Sequence[Signal]) -> tuple[int, int]:

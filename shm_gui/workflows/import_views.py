@@ -1,13 +1,14 @@
 """What a user sees of a file, and of an import before it happens."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from shm_gui.model.arrays import FloatArray
 from shm_gui.model.errors import InputError
-from shm_gui.model.layout import Kind
+from shm_gui.model.layout import Kind, Role
 from shm_gui.model.presentation import Answer, Column, Figure, Series, Table, Tone
 from shm_gui.model.progress import Progress, no_progress
 from shm_gui.model.wording import counted, listed
@@ -172,48 +173,61 @@ def _file_contents(file: FileChoice) -> str:
 def preview(plan: Plan, file: FileChoice, progress: Progress = no_progress) -> Figure:
     """The first segment of a file as it would be imported."""
     source, settings = file.source, plan.mapping.settings
+    title = "/".join(parts_below(plan.root, source.path))
     if isinstance(source.content, FeatureTable):
-        rows = np.arange(1.0, len(source.content.states) + 1)
-        columns = list(zip(source.content.names, source.content.values, strict=True))
-        series = [
-            Series(name, rows, np.where(np.isfinite(values), values, np.nan), colour=colour)
-            for colour, (name, values) in enumerate(columns[:_MOST_PREVIEWED])
-        ]
-        return Figure(source.path.name, "Row", "Value", tuple(series))
+        return _feature_preview(title, source.content)
     if not source.segments:
         raise InputError(source.error or "An exchange file describes itself, and has no preview.")
-    traces = source.recording(progress).segments[0]
-    labelled = [
-        (file.label(signal), trace)
-        for signal, trace in zip(source.signals, traces, strict=True)
-        if plan.channel(file.label(signal)).use != Use.IGNORE
-    ]
-    shown = labelled[:_MOST_PREVIEWED]
+    labels = map(file.label, source.signals)
+    traces = dict(zip(labels, source.recording(progress).segments[0], strict=True))
+    kept = [label for label in traces if plan.channel(label).use != Use.IGNORE]
+    shown = kept[:_MOST_PREVIEWED]
+    # The drive would dwarf the sensors, so it has an axis of its own.
+    drives = [label for label in shown if plan.role(file, label) == Role.DRIVE]
+    sensors = [label for label in shown if label not in drives]
     rate_hz = settings.sample_rate_hz
-    timed = bool(rate_hz) or all(trace.interval_s for _, trace in shown)
+    timed = bool(rate_hz) or all(traces[label].interval_s for label in shown)
     unit, scale = ("µs", 1e6) if settings.kind == Kind.GUIDED else ("s", 1.0)
-    series = []
-    for colour, (label, trace) in enumerate(shown):
-        progress(colour / len(shown))
+    series: list[Series] = []
+    for label in [*drives, *sensors]:
+        progress(len(series) / len(shown))
+        trace = traces[label]
         x = np.arange(len(trace.values), dtype=float)
         if timed:
             start_s = trace.start_time_s if settings.start_time_s is None else settings.start_time_s
             x = (start_s + x * (1 / rate_hz if rate_hz else trace.interval_s or 0)) * scale
-        drive = plan.channel(label).use == Use.DRIVE
-        y = np.where(np.isfinite(trace.values), trace.values, np.nan)
-        series.append(Series(f"{label} (drive)" if drive else label, x, y, colour=colour))
-    more = (
-        f", the first {len(shown)} of {len(labelled)} channels"
-        if len(labelled) > len(shown)
-        else ""
-    )
+        line = Series(label, x, _drawable(trace.values), colour=shown.index(label))
+        if label in drives:
+            line = replace(
+                line,
+                name=label if "drive" in label.lower() else f"{label} (drive)",
+                colour=Tone.MUTED,
+                right_axis=bool(sensors),
+            )
+        series.append(line)
     return Figure(
-        source.path.name + more,
+        f"{title}, {len(shown)} of {len(kept)} channels" if kept != shown else title,
         f"Time ({unit})" if timed else "Sample",
-        f"Amplitude ({_units([trace for _, trace in shown])})",
+        f"Amplitude ({_units(traces[label] for label in sensors or drives)})",
         tuple(series),
+        right_label=f"Drive ({_units(traces[label] for label in drives)})"
+        if drives and sensors
+        else "",
     )
 
 
-def _units(traces: Sequence[Trace]) -> str:
+def _feature_preview(title: str, table: FeatureTable) -> Figure:
+    rows = np.arange(1.0, len(table.states) + 1)
+    series = (
+        Series(name, rows, _drawable(table.values[place]), colour=place)
+        for place, name in enumerate(table.names[:_MOST_PREVIEWED])
+    )
+    return Figure(title, "Row", "Value (as stored)", tuple(series))
+
+
+def _drawable(values: FloatArray) -> FloatArray:
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _units(traces: Iterable[Trace]) -> str:
     return ", ".join(dict.fromkeys(trace.unit for trace in traces if trace.unit)) or "as stored"

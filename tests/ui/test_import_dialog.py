@@ -43,7 +43,9 @@ def tick(user, table, row, heading):
 
 
 def type_in(user, table, row, heading, text):
-    table.view.edit(cell(table, row, heading))
+    centre = table.view.visualRect(cell(table, row, heading)).center()
+    user.click(table.view.viewport(), centre)
+    user.qtbot.mouseDClick(table.view.viewport(), Qt.MouseButton.LeftButton, pos=centre)
     editor = [each for each in table.view.findChildren(QLineEdit) if each.isVisible()][-1]
     editor.setText(text)
     user.qtbot.keyClick(editor, Qt.Key.Key_Return)
@@ -59,8 +61,8 @@ def test_the_proposal_is_corrected_imported_and_undone(user, tmp_path):
     assert user.coloured_pixels(dialog.preview) > 200
 
     user.click_row(dialog.files, 8)
-    assert dialog.preview.figure.title == "scope_9.csv"
-    dialog.files.select_rows([8, 9, 10])
+    assert dialog.preview.figure.title == "intact/scope_9.csv"
+    user.click_row(dialog.files, 10, Qt.KeyboardModifier.ShiftModifier)
     type_in(user, dialog.files, 9, "State", "<b>bolted</b>")
     tick(user, dialog.files, 0, "Import")
     tick(user, dialog.channels, 2, "Import")

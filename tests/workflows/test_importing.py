@@ -39,6 +39,7 @@ def campaign():
     [
         (2, {"s_2": "bench 1 1", "s_10": "bench 2 1"}),
         (2, {"ok/x1": "ok 1 1", "ok/x2": "ok 2 1", "2 mm/x1": "2 mm 1 1"}),
+        (2, {"ok/am": "ok 1 1", "ok/pm": "ok 2 1", "cut/am": "cut 1 1"}),
         (2, {"ok_1": "ok 1 1", "ok_2": "ok 2 1", "hole_2mm_1": "hole_2mm 1 1"}),
         (2, {"2025-03-01_10-00-01": "bench 1 1", "2025-03-01_10-01-30": "bench 2 1"}),
         (
@@ -132,6 +133,14 @@ def test_the_drive_is_found_where_it_moves_with_the_phase(tmp_path, campaign):
     second = campaign.contents().trials[0].layout.phases[1]
     assert second.actuator == 1 and [each.transducer for each in second.sensors] == [0, 2]
     assert second.channels[-1].role == Role.DRIVE
+
+
+def test_a_drive_that_starts_late_is_pointed_out(tmp_path):
+    burst = Burst(2e5).waveform
+    for delay_s, remark in [(0, "drive."), (5e-5, "begins at zero.")]:
+        signals = [burst(TIME_S - delay_s), 0.1 * burst(TIME_S - 1e-4)]
+        write(tmp_path / "a.csv", signals=signals)
+        assert propose(survey([tmp_path])).notes[0].endswith(remark)
 
 
 def test_a_near_sensor_is_no_drive(tmp_path, campaign):

@@ -140,7 +140,7 @@ class ImportDialog(QDialog):
         self._jobs["read"] = document.jobs.submit("Reading", work, self._proposed, self._unread)
 
     def _lay_out(self) -> None:
-        hint = "Double-click a cell to correct it. A change goes to all the selected rows."
+        hint = "Double-click a cell to correct it. Select several rows to change them together."
         left = column(
             row(label("Files", scale=1.1), None, "Only names with", self.match),
             (self.files, 1),

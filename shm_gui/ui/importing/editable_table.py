@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QMouseEvent
 
 from shm_gui.ui.widgets.table_view import Index, TableModel, TableView
 from shm_gui.workflows.import_views import TICKED_COLUMNS
@@ -42,8 +43,28 @@ class EditableTable(TableView):
         super().__init__(many=True, model=_TickModel)
         # At once, unlike `cell_edited`, so that Import never overtakes the last edit.
         self._model.edited.connect(self._edited)
-        self.view.setEditTriggers(self.view.editTriggers() | self.view.EditTrigger.SelectedClicked)
+        self.view.viewport().installEventFilter(self)
         self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        """A click among several selected rows edits them all, where Qt would drop the selection."""
+        if not isinstance(event, QMouseEvent) or event.button() != Qt.MouseButton.LeftButton:
+            return False
+        index = self.view.indexAt(event.position().toPoint())
+        flags = self._model.flags(index)
+        if (
+            event.modifiers()
+            or len(self.selected_rows) < 2
+            or not self.view.selectionModel().isSelected(index)
+            or not flags & (Qt.ItemFlag.ItemIsEditable | Qt.ItemFlag.ItemIsUserCheckable)
+        ):
+            return False
+        if event.type() == QEvent.Type.MouseButtonPress and flags == _TICKED:
+            ticked = index.data(_EDIT) == "yes"
+            self._model.setData(index, "no" if ticked else "yes")
+        elif event.type() == QEvent.Type.MouseButtonDblClick and flags != _TICKED:
+            self.view.edit(index)
+        return True
 
     def _edited(self, row: int, column: int, text: str) -> None:
         rows = self.selected_rows if row in self.selected_rows else [row]
