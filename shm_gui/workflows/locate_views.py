@@ -36,11 +36,12 @@ def _not_found(location: Location) -> Answer:
             Tone.DOUBT,
         )
     echoing = sum(bool(each.echoes) for each in used)
-    if 4 * echoing > len(used):
+    if echoing >= max(FEWEST_PAIRS, len(used) / 4):
         return Answer(
             "Changed, but not located",
             f"In “{location.state}”, {echoing} of {len(used)} paths hear a new echo, but they do "
-            "not agree on a place. Check the positions, the wiring and the calibration.",
+            "not agree on a place. Check the positions, the wiring and the calibration, or record "
+            "more trials.",
             Tone.DOUBT,
         )
     heard = f"only {echoing}" if echoing else "none"
@@ -48,7 +49,7 @@ def _not_found(location: Location) -> Answer:
         "No damage located",
         f"In “{location.state}”, {heard} of the {len(used)} paths "
         f"{'hear' if echoing > 1 else 'hears'} an echo that the baseline does not have.",
-        Tone.GOOD,
+        Tone.PLAIN if echoing else Tone.GOOD,
     )
 
 

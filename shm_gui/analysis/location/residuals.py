@@ -8,16 +8,16 @@ from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
 from shm_gui.analysis.baseband import Band, power
-from shm_gui.analysis.compensation import Reference, align, difference, fit_reference
+from shm_gui.analysis.compensation import Reference
 from shm_gui.analysis.location.matched_filter import MatchedFilter
-from shm_gui.analysis.location.subtraction import scattered
+from shm_gui.analysis.location.subtraction import align_together, common_reference, scattered
 from shm_gui.model.arrays import BoolArray, FloatArray
 from shm_gui.model.geometry import Burst
 from shm_gui.model.progress import Progress, no_progress
 
 NOISE_MARGIN = 3.0
 """Noise exceeds this many times its rms magnitude once in 8,000 wave packets."""
-_LEFTOVER = 0.005
+_LEFTOVER = 0.01
 _LEFTOVER_PER_STRETCH = 2.0
 """Compensation leaves this share of each baseline packet, and more the more it stretched."""
 _SAMPLES_PER_CYCLE = 12
@@ -73,7 +73,7 @@ def phase_residuals(
     progress: Progress = no_progress,
 ) -> list[Residual]:
     """Compensate and subtract (trial, sensor, sample) traces; one result for each sensor."""
-    reference = fit_reference(baseline, sample_rate_hz, start_time_s)
+    reference = common_reference(baseline, sample_rate_hz, start_time_s)
     band = _thinned(reference.band)
     step_s = 1 / band.sample_rate_hz
     matched = MatchedFilter(burst, band.sample_rate_hz, band.sample_count)
@@ -97,7 +97,7 @@ def phase_residuals(
         packets = maximum_filter1d(np.abs(matched(trace)), reach)
         leftover = (_LEFTOVER + _LEFTOVER_PER_STRETCH * abs(new.stretch)) * packets
         drift = maximum_filter1d(_drift(old, matched), reach)
-        floor = np.sqrt((NOISE_MARGIN * noise) ** 2 + leftover**2 + (2 * drift) ** 2)
+        floor = NOISE_MARGIN * noise + np.hypot(leftover, 2 * drift)
         floor = np.maximum(floor, 1e-3 * packets.max())
         results.append(Residual(step_s, trace, new.residuals, floor, trial_noise, new.stretch))
     return results
@@ -113,19 +113,16 @@ def _thinned(band: Band) -> Band:
 def _subtract(
     reference: Reference, traces: FloatArray, band: Band, matched: MatchedFilter
 ) -> list[_Group]:
-    aligned = align(reference, reference.band.spectra(traces).waves, shared=True)
+    aligned, usable = align_together(reference, traces)
     gains, stretches = aligned.compensation.gain, aligned.compensation.stretch
-    readable = usable_traces(traces)
-    # No damage changes a trace by as much as the trace itself; a loose or swapped cable does.
-    change = power(difference(reference, aligned.envelopes, aligned.fade)).mean(axis=-1)
-    usable = readable & (change < 1)
     residuals = band.traces(scattered(reference, aligned, usable) * reference.amplitude[:, None])
     white_gain = matched.noise_gain * math.sqrt(band.sample_count / traces.shape[-1])
     groups = []
     for sensor, trials in enumerate(usable.T):
         kept = residuals[trials, sensor]
         if not trials.any():
-            fault = "Only noise or another signal" if readable[:, sensor].any() else "No signal"
+            readable = usable_traces(traces[:, sensor]).any()
+            fault = "Noise or another signal" if readable else "Flat or over range"
             groups.append(_Group(kept, fault=fault))
             continue
         some = kept[:: math.ceil(len(kept) / _TRIALS_FOR_NOISE)]

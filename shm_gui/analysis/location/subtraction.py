@@ -6,44 +6,76 @@ direct wave, which would be taken for the first echo. So the part of the fit tha
 is made again, for all sensors together, on the stretches of the record that did not change.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from shm_gui.analysis.baseband import power
-from shm_gui.analysis.compensation import Aligned, Reference, difference
+from shm_gui.analysis.compensation import Aligned, Reference, align, difference, fit_reference
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray
 
+_DELAY = 3
+"""Its place among the reference's directions."""
 _ROUNDS = 12
 _OWN_GAIN = 2.0
 """A sensor keeps a gain of its own if the common one leaves this many times more energy."""
 
 
+def common_reference(baseline: FloatArray, sample_rate_hz: float, start_time_s: float) -> Reference:
+    """The reference of (trial, sensor, sample) traces, with all its sensors on one clock.
+
+    Each sensor of the verdict's reference follows a trial of its own, and so that trial's trigger.
+    """
+    first = fit_reference(baseline, sample_rate_hz, start_time_s)
+    aligned, usable = align_together(first, baseline)
+    shares = _shares(usable)
+    fade = np.sum(aligned.fade * shares, axis=0)
+    mean = np.sum(aligned.envelopes * shares, axis=0) * _relative_gains(aligned, usable)
+    mean *= first.band.fade(first.band.position) / (fade + 1e-6)
+    return replace(first, envelopes=mean.astype(np.complex64))
+
+
+def align_together(reference: Reference, traces: FloatArray) -> tuple[Aligned, BoolArray]:
+    """Give each trial one delay and stretch, and say which of its traces resemble the reference.
+
+    No damage changes a trace by as much as the trace itself; a loose or swapped cable does.
+    """
+    spectra = reference.band.spectra(traces).waves
+    aligned = align(reference, spectra, shared=True)
+    change = power(difference(reference, aligned.envelopes, aligned.fade)).mean(axis=-1)
+    return aligned, spectra.any(axis=-1) & (change < power(reference.envelopes).mean(axis=-1))
+
+
 def scattered(reference: Reference, aligned: Aligned, usable: BoolArray) -> ComplexArray:
     """(trial, sensor, point): what the envelopes hold beyond the reference, in units of its rms."""
     left = difference(reference, aligned.envelopes, aligned.fade)
-    live = usable.any(axis=0)
-    if not live.any():
-        return left
-    shares = (usable / np.maximum(usable.sum(axis=0), 1))[..., None]
-    mean, fade = np.sum(left * shares, axis=0), np.sum(aligned.fade * shares, axis=0)
+    shares = _shares(usable)
+    mean = np.sum(left * shares, axis=0)
+    fade = np.sum(aligned.fade * shares, axis=0)
     healthy = reference.envelopes * fade
-
-    gains = aligned.compensation.gain * np.exp(1j * aligned.compensation.carrier_phase_rad)
-    relative = np.sum(gains / _typical(gains[:, live]) * shares[..., 0], axis=0)[:, None]
-    restored = (mean + healthy) * relative - healthy
+    restored = (mean + healthy) * _relative_gains(aligned, usable) - healthy
     own = power(restored).sum(axis=1) > _OWN_GAIN * power(mean).sum(axis=1)
     start = np.where(own[:, None], mean, restored)
 
-    slope, position = reference.directions[:, 3] * fade, reference.band.position
+    slope, position = reference.directions[:, _DELAY] * fade, reference.band.position
     terms = [healthy, slope, healthy * position, slope * position]
     terms += [healthy * (np.arange(len(own)) == each)[:, None] for each in np.flatnonzero(own)]
     refitted = _robust_remainder(start, np.stack(terms, axis=-1), np.abs(healthy))
     return np.asarray(left + (refitted - mean), np.complex64)
 
 
-def _typical(gains: ComplexArray) -> ComplexArray:
-    """(trial, 1): the gain of the sensor that is nearest to all the others, over all trials."""
-    spread = np.abs(gains[:, :, None] - gains[:, None]).sum(axis=(0, 2))
-    return gains[:, spread.argmin(), None]
+def _shares(usable: BoolArray) -> FloatArray:
+    """(trial, sensor, 1): the weights of a mean over the usable trials."""
+    return np.asarray(usable / np.maximum(usable.sum(axis=0), 1), np.float32)[..., None]
+
+
+def _relative_gains(aligned: Aligned, usable: BoolArray) -> ComplexArray:
+    """(sensor, 1): the mean complex gain that was divided out, against the most typical sensor."""
+    gains = aligned.compensation.gain * np.exp(1j * aligned.compensation.carrier_phase_rad)
+    unlike = np.sum(np.abs(gains[:, :, None] - gains[:, None]) * usable[..., None], axis=(0, 1))
+    typical = np.lexsort([unlike, -usable.sum(axis=0)])[0]
+    shares = _shares(usable & usable[:, typical, None])
+    return np.asarray(np.sum((gains / gains[:, typical, None])[..., None] * shares, axis=0))
 
 
 def _robust_remainder(target: ComplexArray, terms: ComplexArray, size: FloatArray) -> ComplexArray:
