@@ -97,6 +97,15 @@ def test_no_damage_is_so_large_that_it_passes_for_a_fault(scatter):
     assert judge(MODEL, sample(scatter=scatter)).ground == DAMAGED
 
 
+@pytest.mark.parametrize(("scatter", "expected"), [(0.0, Ground.FAULT), (0.2, DAMAGED)])
+def test_an_unrecognisable_phase_is_a_fault_unless_the_others_show_damage(scatter, expected):
+    trials = sample(scatter=scatter)
+    trials[:, 1] = repeats(Packets(3, echoes=60).clean() / 3, 10, np.random.default_rng(0))[:, 1]
+    judgement = judge(MODEL, trials)
+    assert np.all(judgement.path_fault[3:] == Fault.UNRECOGNISED)
+    assert judgement.ground == expected
+
+
 @settings(max_examples=15)
 @given(
     st.integers(0, 10_000),

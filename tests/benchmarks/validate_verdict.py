@@ -91,7 +91,7 @@ def main(scratch):
     )
     data = np.load(SHARED_DATA / "guided/pipe.npz")
     signals, onset = data["signals"], np.argmax(np.char.startswith(data["state"], "damaged"))
-    for stop, step in ((100, 5), (100, 10), (50, 1), (30, 1), (20, 1)):
+    for stop, step in ((100, 5), (100, 10), (50, 1), (30, 1), (20, 1), (10, 1)):
         model = fit(signals[:stop:step], float(data["sample_rate_hz"]))
         cells = [
             tally(judge(model, signals[at : at + 5]).ground.verdict for at in starts)

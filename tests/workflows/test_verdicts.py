@@ -102,6 +102,16 @@ def test_a_time_window_hides_what_lies_outside_it(file_of, capsys):
         assert capsys.readouterr().out.startswith(f"later: {expected}.")
 
 
+def test_a_state_that_cannot_be_compared_is_inconclusive(file_of, tmp_path, command):
+    campaign = tmp_path / "both.shm"
+    slower = write_exchange(tmp_path / "slower.npz", {"slower": trials(3, 2)}, 1e6, **WIRING)
+    for path in (file_of(later=trials(3, 1)), slower):
+        command("import", campaign, path)
+    later, found = command("diagnose", campaign, "--baseline", "baseline")["states"].values()
+    assert (later["verdict"], found["verdict"]) == ("healthy", "inconclusive")
+    assert "sample rate" in found["reason"]
+
+
 def test_a_huge_state_is_thinned_and_says_so(file_of, monkeypatch):
     monkeypatch.setattr(verdicts, "_RESIDUAL_POINTS_A_STATE", 4000)
     (found,) = by_name(diagnose(file_of(long=trials(30, 1, scatter=0.1)))).values()

@@ -141,11 +141,12 @@ def fit_healthy_model(
     if good_trials.max() < LEAST_TRIALS:
         return Shortage(int(good_trials.max()), distinct)
 
+    least = RESOLUTION**2 + settings.smallest_change**2
     built: list[PhaseBaseline] = []
     for reference, usual, trials in zip(references, norms, own, strict=True):
         progress(0.7 + 0.3 * len(built) / len(phases))
         first, sensors = built[-1].paths.stop if built else 0, len(reference.amplitude)
-        mark_disturbed(trials.fault, trials.residual, np.full(sensors, RESOLUTION**2))
+        mark_disturbed(trials.fault, trials.residual, np.full(sensors, least))
         residual, usable = trials.residual[modelled], trials.sound[modelled]
         models = fit_variation(residual, usable), hold_out(residual, usable)
         built.append(

@@ -72,11 +72,15 @@ def decide(model: HealthyModel, phases: Sequence[Evidence]) -> Judgement:
     )
     q, t2 = indicator(path_q, judged), indicator(t2, judged)
     strict = not (model.settings.skip_faulty_paths and judged.any())
-    if strict and path_fault.any():
+    damaged = indicator(sure_q, judged) > 1
+    # Severe damage beside an actuator can leave its whole phase unrecognisable. Unlike a fault
+    # of that phase, it shows in the others too.
+    excused = (path_fault == Fault.UNRECOGNISED) & damaged & (judged.mean() >= 0.5)
+    if strict and path_fault[~excused].any():
         ground = Ground.FAULT
     elif strict and not np.all(model.watched | model.silent):
         ground = Ground.BASELINE
-    elif indicator(sure_q, judged) > 1:
+    elif damaged:
         ground = Ground.OVER_LIMIT
     elif q > 1:
         ground = Ground.TEMPERATURE

@@ -18,6 +18,7 @@ _WORST_REMAINDER = 0.35
 """Of the change that a stretch removes, the share that it leaves: as a rule, and at worst.
 
 A plate with one kind of wave leaves about 1 %, and a pipe whose modes respond differently 20 %.
+The share grows once the carrier has slipped by more than a radian.
 """
 _MOST_CALLED_HEALTHY = 0.1
 """Of the waves' amplitude. However large the stretch, more than this is at best inconclusive."""
@@ -62,7 +63,7 @@ def weigh(model: HealthyModel, phase: int, sample: Examined) -> Evidence:
     single_q = model.limits(1).usual_q[baseline.paths]
     fault = sample.fault.copy()
     mark_copies(fault, sample.fingerprint)
-    mark_disturbed(fault, sample.residual, single_q)
+    mark_disturbed(fault, sample.residual, single_q + model.settings.smallest_change**2)
     sound = fault == Fault.NONE
     counts = np.maximum(sound.sum(axis=0), 1).astype(np.float32)
 
@@ -143,17 +144,20 @@ def _remainders(baseline: PhaseBaseline, novelty: FloatArray) -> tuple[FloatArra
     band = baseline.reference.band
     _, delay_s, stretch = novelty.T[..., None, None]
     waves = power(baseline.reference.envelopes)
-    waves = (np.roll(waves, 1, axis=-1) + 2 * waves + np.roll(waves, -1, axis=-1)) / 4 + _SPILL
+    waves = (np.roll(waves, 1, axis=-1) + 2 * waves + np.roll(waves, -1, axis=-1)) / 4
     at_ends = np.exp(-np.minimum(band.position, 1 - band.position) / band.fade_length)
-    left = waves * (_DELAY_REMAINDER + _END_REMAINDER * at_ends) ** 2
+    left = (waves + _SPILL) * (_DELAY_REMAINDER + _END_REMAINDER * at_ends) ** 2
     left += baseline.unevenness * _END_REMAINDER**2
-    time_s = band.start_time_s + band.position * band.duration_s
     radians_a_second = 2 * np.pi * band.carrier_hz
-    moved_rad = np.abs(radians_a_second * time_s * stretch)
+    time_s = band.start_time_s + band.position * band.duration_s
+    slip_rad = np.abs(radians_a_second * time_s * stretch)
+    likely = np.minimum(_LIKELY_REMAINDER * slip_rad, _MOST_CALLED_HEALTHY) ** 2
+    # At the very worst a wave is left in antiphase, at twice its amplitude.
+    worst = np.minimum((_WORST_REMAINDER * slip_rad) ** 2 * np.maximum(slip_rad, 1), 4)
     return (
         left * np.minimum(radians_a_second * delay_s / 2, 1) ** 2,
-        waves * np.minimum(_LIKELY_REMAINDER * moved_rad, _MOST_CALLED_HEALTHY) ** 2,
-        waves * (_WORST_REMAINDER * moved_rad) ** 2,
+        (waves + _SPILL) * likely,
+        waves * worst + 4 * _SPILL * likely,
     )
 
 
@@ -164,6 +168,9 @@ def _novelty(baseline: PhaseBaseline, compensation: FloatArray, sound: BoolArray
     moves every path and damage few, so the median over the sensors is taken.
     """
     own = baseline.trials
-    distance = np.abs(own.compensation[:, None] - compensation)
-    reach = typical(distance, own.sound[:, None, :, None], 0.25)
+    offset, usable = own.compensation[:, None] - compensation, own.sound[:, None, :, None]
+    reach = typical(np.abs(offset), usable, 0.25)
+    # Between two of the baseline's conditions, its components take out the linear part.
+    above = np.sum((offset > 0) & usable, axis=0) / np.maximum(usable.sum(axis=0), 1)
+    reach[(above > 0.2) & (above < 0.8)] /= 2
     return typical(reach.swapaxes(0, 1), (sound & own.sound.any(axis=0)).T[..., None])

@@ -152,7 +152,7 @@ def find_faults(
 
     # A crack can make one path unrecognisable, but it spares the others and the path's outline.
     foreign = unlike & (measured.compensation.gain < 0.75)
-    foreign &= (foreign.mean(axis=1, keepdims=True) > 0.5) & (several | (own > 0.2))
+    foreign = _most(foreign) & (several | (own > 0.2))
 
     turn = measured.compensation.carrier_phase_rad[:, None] - norms.carrier_phase_rad
     unturned = np.mean(np.cos(turn) > np.cos(_INVERTED_RAD), axis=1)
@@ -162,11 +162,16 @@ def find_faults(
         Fault.DEAD: dead,
         Fault.CLIPPED: clipped,
         Fault.SWAPPED: swapped,
-        Fault.MISTIMED: mistimed | (mistimed.mean(axis=1, keepdims=True) > 0.5),
+        Fault.MISTIMED: mistimed | _most(mistimed),
         Fault.UNRECOGNISED: foreign,
         Fault.INVERTED: (unturned <= 0.15) & (misfit < recognised),
     }
     return np.select(list(rules.values()), list(rules)).astype(np.int8)
+
+
+def _most(flags: BoolArray) -> BoolArray:
+    """(trial, 1): true of most sensors, and so of the whole shot."""
+    return np.asarray(flags.mean(axis=1, keepdims=True) > 0.5)
 
 
 def _late(reference: Reference, compensation: Compensation) -> BoolArray:

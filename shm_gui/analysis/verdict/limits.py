@@ -22,6 +22,8 @@ _DRIFTING_SPREAD = 0.4
 
 Five blocks say little about later drift. At 1 % these are margins of 1.25 and 4 in amplitude.
 """
+_AMPLE_TRIALS = 30
+"""A shorter baseline has seen less of the drift, so its margins widen."""
 _T2_REACH = 3.0
 """A drift that the baseline shows goes on after it, so scores may go this many times further."""
 
@@ -80,6 +82,7 @@ def find_limits(
     noise_in_q = noise * (1 / size + BLOCKS / (BLOCKS - 1) / trial_count) + RESOLUTION**2
     drift_share = max(1 - np.mean((noise_in_q / usual_q)[watched]), 0)
     least_spread = max(_STEADY_SPREAD, _DRIFTING_SPREAD * drift_share)
+    least_spread *= max(np.sqrt(_AMPLE_TRIALS / trial_count), 1)
     return Limits(
         size,
         usual_q,

@@ -48,7 +48,7 @@ def _pile_up(ordered: FloatArray) -> FloatArray:
     inward = np.count_nonzero((level > 0) & (level <= _INNER_LEVELS), axis=-1) / _INNER_LEVELS
     # Where values are so finely resolved that they do not repeat, no tie is a coincidence.
     fine = np.count_nonzero((level > 0) & (level <= _FINE_LEVELS), axis=-1) <= _FINE_LEVELS + 2
-    fine &= level[:, -1] > _FINE_LEVELS
+    fine &= level.max(axis=-1, initial=0) > _FINE_LEVELS
     return np.asarray(at_rail / np.where(fine, 1 / CLIPPED_PILE_UP, inward))
 
 
