@@ -29,7 +29,7 @@ from shm_gui.model.contents import Baseline, Contents, Key, Trial
 from shm_gui.model.errors import InputError, NotReady
 from shm_gui.model.geometry import Burst, Point, Setup
 from shm_gui.model.layout import Kind, Layout
-from shm_gui.model.progress import Progress, part
+from shm_gui.model.progress import Progress, no_progress, part
 from shm_gui.model.wording import counted, listed
 from shm_gui.storage.campaign import Campaign
 from shm_gui.workflows.analyses import Analysis
@@ -120,7 +120,7 @@ def plan_location(
     def compute(campaign: Campaign, progress: Progress) -> Location:
         layout = comparable.layout
         few = _reader(campaign, _spread(before, _CALIBRATION_TRIALS))
-        burst = _burst(setup, layout, few(next(iter(wiring))))
+        burst = _burst(setup, layout, few(next(iter(wiring)), no_progress))
         calibration = calibrate_baseline(
             wiring, layout, few, burst, settings, part(progress, 0, 0.1)
         )
@@ -172,7 +172,7 @@ def _spread(trials: Sequence[Trial], most: int) -> list[Trial]:
 
 
 def _reader(campaign: Campaign, trials: Sequence[Trial], span: range | None = None) -> PhaseReader:
-    return lambda phase: campaign.read(trials, phase, span=span)
+    return lambda phase, progress: campaign.read(trials, phase, span=span, progress=progress)
 
 
 def _used(paths: Sequence[PathSurvey], settings: LocateSettings) -> list[PathSurvey]:

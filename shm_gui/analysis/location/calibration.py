@@ -14,6 +14,9 @@ FASTEST_M_S = 13_000.0
 NO_CANDIDATES: FloatArray = np.empty((3, 0))
 _CANDIDATES = 4
 _MOST_LINES = 2000
+_MOST_VOTERS = 64
+_WIDTH = 1 / 6
+"""How far from a line, in bursts, a packet still speaks for it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,18 +73,15 @@ def calibrate(
     for path, found in enumerate(candidates):
         table[:, path, : found.shape[1]] = found
     times, heights, weights = table
-    if np.isnan(times).all():
+    voters = np.flatnonzero(np.isfinite(times[:, 0]))
+    if not voters.size:
         raise InputError(
             "No path of the baseline holds a wave packet. Check the burst's frequency."
         )
-    width_s = duration_s / 6
-    slowness, delay = _lines(lengths_m, times, speed_m_s, delay_s)
-    misses = times - (delay + slowness * lengths_m[:, None]).T[..., None]
-    votes = np.nan_to_num(weights * np.exp(-0.5 * np.minimum((misses / width_s) ** 2, 100)))
-    # With only two lengths any packets line up; the smaller delay is then the likelier.
-    plausible = 1 + 0.5 / (1 + (delay / duration_s) ** 2)
-    best = np.argmax(votes.max(axis=2).sum(axis=1) * plausible)
-    line = slowness[best], delay[best]
+    width_s = _WIDTH * duration_s
+    voters = np.random.default_rng(0).permutation(voters)[:_MOST_VOTERS]
+    lines = _lines(lengths_m[voters], times[voters], speed_m_s, delay_s)
+    line = _best_line(*lines, lengths_m[voters], times[voters], weights[voters], duration_s)
     for _ in range(3):
         miss = np.nan_to_num(np.abs(times - (line[1] + line[0] * lengths_m)[:, None]), nan=np.inf)
         travel_s, height, _ = table[:, np.arange(len(times)), miss.argmin(axis=1)]
@@ -119,6 +119,22 @@ def _lines(
     if not possible.any():
         raise InputError("The delay is longer than the direct waves take. Shorten it or unset it.")
     return slowness[possible], delay[possible]
+
+
+def _best_line(
+    slowness: FloatArray,
+    delay: FloatArray,
+    lengths_m: FloatArray,
+    times: FloatArray,
+    weights: FloatArray,
+    duration_s: float,
+) -> tuple[float, float]:
+    misses = (times - (delay + slowness * lengths_m[:, None]).T[..., None]) / (_WIDTH * duration_s)
+    votes = np.nan_to_num(weights * np.exp(-0.5 * np.minimum(misses**2, 100)))
+    # With only two lengths any packets line up; the smaller delay is then the likelier.
+    plausible = 1 + 0.5 / (1 + (delay / duration_s) ** 2)
+    best = np.argmax(votes.max(axis=2).sum(axis=1) * plausible)
+    return slowness[best], delay[best]
 
 
 def _least_squares(

@@ -8,12 +8,12 @@ from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
 from shm_gui.analysis.baseband import Band, power
-from shm_gui.analysis.compensation import Reference
+from shm_gui.analysis.compensation import Reference, fit_reference
 from shm_gui.analysis.location.matched_filter import MatchedFilter
 from shm_gui.analysis.location.subtraction import align_together, common_reference, scattered
-from shm_gui.model.arrays import BoolArray, FloatArray
+from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray
 from shm_gui.model.geometry import Burst
-from shm_gui.model.progress import Progress, no_progress
+from shm_gui.model.progress import Progress, no_progress, part
 
 NOISE_MARGIN = 3.0
 """Noise exceeds this many times its rms magnitude once in 8,000 wave packets."""
@@ -21,7 +21,8 @@ _LEFTOVER = 0.01
 _LEFTOVER_PER_STRETCH = 2.0
 """Compensation leaves this share of each baseline packet, and more the more it stretched."""
 _SAMPLES_PER_CYCLE = 12
-_TRIALS_FOR_NOISE = 12
+_SOME_TRIALS = 12
+"""Enough for a first reference, for the noise, or for one step between reports of progress."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,14 +74,18 @@ def phase_residuals(
     progress: Progress = no_progress,
 ) -> list[Residual]:
     """Compensate and subtract (trial, sensor, sample) traces; one result for each sensor."""
-    reference = common_reference(baseline, sample_rate_hz, start_time_s)
+    some = baseline[:: math.ceil(len(baseline) / _SOME_TRIALS)]
+    reference = fit_reference(some, sample_rate_hz, start_time_s)
+    old_spectra = _spectra(reference.band, baseline, part(progress, 0.1, 0.3))
+    new_spectra = _spectra(reference.band, state, part(progress, 0.3, 0.5))
+    reference = common_reference(reference, old_spectra)
     band = _thinned(reference.band)
     step_s = 1 / band.sample_rate_hz
     matched = MatchedFilter(burst, band.sample_rate_hz, band.sample_count)
-    progress(0.4)
-    before = _subtract(reference, baseline, band, matched)
-    progress(0.7)
-    after = _subtract(reference, state, band, matched)
+    progress(0.6)
+    before = _subtract(reference, baseline, old_spectra, band, matched)
+    progress(0.8)
+    after = _subtract(reference, state, new_spectra, band, matched)
 
     healthy = band.traces(reference.envelopes * reference.amplitude[:, None])
     reach = round(burst.duration_s / 2 / step_s) + 1
@@ -103,6 +108,14 @@ def phase_residuals(
     return results
 
 
+def _spectra(band: Band, traces: FloatArray, progress: Progress) -> ComplexArray:
+    parts = []
+    for start in range(0, len(traces), _SOME_TRIALS):
+        progress(start / len(traces))
+        parts.append(band.spectra(traces[start : start + _SOME_TRIALS]).waves)
+    return np.concatenate(parts)
+
+
 def _thinned(band: Band) -> Band:
     """The same band with no more samples than picking needs, however fast the recording was."""
     needed = max(math.ceil(_SAMPLES_PER_CYCLE * band.cycles), 2 * (band.first + band.points))
@@ -111,9 +124,13 @@ def _thinned(band: Band) -> Band:
 
 
 def _subtract(
-    reference: Reference, traces: FloatArray, band: Band, matched: MatchedFilter
+    reference: Reference,
+    traces: FloatArray,
+    spectra: ComplexArray,
+    band: Band,
+    matched: MatchedFilter,
 ) -> list[_Group]:
-    aligned, usable = align_together(reference, traces)
+    aligned, usable = align_together(reference, spectra)
     gains, stretches = aligned.compensation.gain, aligned.compensation.stretch
     residuals = band.traces(scattered(reference, aligned, usable) * reference.amplitude[:, None])
     white_gain = matched.noise_gain * math.sqrt(band.sample_count / traces.shape[-1])
@@ -125,7 +142,7 @@ def _subtract(
             fault = "Noise or another signal" if readable else "Flat or over range"
             groups.append(_Group(kept, fault=fault))
             continue
-        some = kept[:: math.ceil(len(kept) / _TRIALS_FOR_NOISE)]
+        some = kept[:: math.ceil(len(kept) / _SOME_TRIALS)]
         scatter = power(matched(some - some.mean(axis=0))).sum(axis=0) / max(len(some) - 1, 1)
         # A single trial, or copies of one, show their noise only in the spectrum.
         first = trials.argmax()

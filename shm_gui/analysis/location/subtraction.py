@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from shm_gui.analysis.baseband import power
-from shm_gui.analysis.compensation import Aligned, Reference, align, difference, fit_reference
+from shm_gui.analysis.compensation import Aligned, Reference, align, difference
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray
 
 _DELAY = 3
@@ -21,13 +21,12 @@ _OWN_GAIN = 2.0
 """A sensor keeps a gain of its own if the common one leaves this many times more energy."""
 
 
-def common_reference(baseline: FloatArray, sample_rate_hz: float, start_time_s: float) -> Reference:
-    """The reference of (trial, sensor, sample) traces, with all its sensors on one clock.
+def common_reference(first: Reference, spectra: ComplexArray) -> Reference:
+    """The mean of a baseline's (trial, sensor, point) spectra, with all sensors on one clock.
 
-    Each sensor of the verdict's reference follows a trial of its own, and so that trial's trigger.
+    Each sensor of the `first` reference follows a trial of its own, and so that trial's trigger.
     """
-    first = fit_reference(baseline, sample_rate_hz, start_time_s)
-    aligned, usable = align_together(first, baseline)
+    aligned, usable = align_together(first, spectra)
     shares = _shares(usable)
     fade = np.sum(aligned.fade * shares, axis=0)
     mean = np.sum(aligned.envelopes * shares, axis=0) * _relative_gains(aligned, usable)
@@ -35,12 +34,11 @@ def common_reference(baseline: FloatArray, sample_rate_hz: float, start_time_s: 
     return replace(first, envelopes=mean.astype(np.complex64))
 
 
-def align_together(reference: Reference, traces: FloatArray) -> tuple[Aligned, BoolArray]:
+def align_together(reference: Reference, spectra: ComplexArray) -> tuple[Aligned, BoolArray]:
     """Give each trial one delay and stretch, and say which of its traces resemble the reference.
 
     No damage changes a trace by as much as the trace itself; a loose or swapped cable does.
     """
-    spectra = reference.band.spectra(traces).waves
     aligned = align(reference, spectra, shared=True)
     change = power(difference(reference, aligned.envelopes, aligned.fade)).mean(axis=-1)
     return aligned, spectra.any(axis=-1) & (change < power(reference.envelopes).mean(axis=-1))

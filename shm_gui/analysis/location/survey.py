@@ -24,9 +24,9 @@ from shm_gui.analysis.location.settings import LocateSettings, Picker
 from shm_gui.model.arrays import FloatArray
 from shm_gui.model.geometry import Burst
 from shm_gui.model.layout import Layout
-from shm_gui.model.progress import Progress, part
+from shm_gui.model.progress import Progress, no_progress, part
 
-PhaseReader = Callable[[int], FloatArray]
+PhaseReader = Callable[[int, Progress], FloatArray]
 """Gives the (trial, sensor, sample) traces of a phase, so that one phase is in memory at a time."""
 Wiring = Mapping[int, Mapping[int, Path]]
 """The paths of known geometry, by phase and then by sensor."""
@@ -76,7 +76,7 @@ def calibrate_baseline(
     travel_s = layout.time_s - burst.duration_s / 2
     lengths_m, candidates = [], []
     for done, (phase, paths) in enumerate(wiring.items()):
-        traces = baseline(phase)
+        traces = baseline(phase, no_progress)
         for sensor, path in paths.items():
             progress(done / len(wiring), "Timing the direct waves")
             trials = traces[usable_traces(traces[:, sensor]), sensor]
@@ -111,7 +111,9 @@ def survey_paths(
     for done, (phase, paths) in enumerate(wiring.items()):
         step = part(progress, done / len(wiring), (done + 1) / len(wiring))
         step(0.0, f"Picking the echoes of {layout.phase_name(phase)}")
-        before, after = (read(phase)[:, list(paths)] for read in (baseline, state))
+        before, after = baseline(phase, part(step, 0, 0.05)), state(phase, part(step, 0.05, 0.1))
+        if len(paths) < before.shape[1]:
+            before, after = before[:, list(paths)], after[:, list(paths)]
         residuals = phase_residuals(
             before, after, burst, layout.sample_rate_hz, layout.start_time_s, part(step, 0.1, 0.8)
         )
