@@ -131,8 +131,11 @@ def _novelty_answer(result: Classification) -> Answer:
         shares[state.name] = counts[NOVEL] / sum(counts)
     names = sorted(shares, key=lambda name: -shares[name])
     found = listed((f"{_percent(shares[name])} of “{name}”" for name in names), 4)
+    headline = f"Novel {noun}s in {len(unlike)} of {len(judged)} states"
+    if len(unlike) == 1:
+        headline = f"“{unlike[0].name}” is {_finding(result, unlike[0])[0].lower()}"
     return Answer(
-        f"Novel {noun}s in {len(unlike)} of {counted(len(judged), 'state')}",
+        headline,
         f"Unlike anything in {trained}: {found}. {chance}",
         Tone.BAD if Tone.BAD in tones.values() else Tone.DOUBT,
     )
@@ -278,7 +281,8 @@ def sections(result: Classification) -> list[Section]:
     parts: list[str | Table | Figure] = [
         *([] if leads else [f"{found.headline}. {found.detail}"]),
         "A network of Gaussian functions learns what the training states look like, and labels "
-        "all other data. Data far from every training row is marked as extrapolated.",
+        "all other data. Data far from every training row is marked as extrapolated. The "
+        "boundary is drawn in two features, so a point inside it can differ in the others.",
         state_table(result),
         boundary_figure(result, telling_pair(result)),
         output_figure(result),

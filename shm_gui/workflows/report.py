@@ -97,17 +97,18 @@ def gather_report(
 
     last_step = part(progress, len(planned) / (len(planned) + 1), 1)
     details = details or contents.get(DETAILS)
-    findings = tuple(
+    findings = [
         Findings(title, tuple(sorted(found, key=lambda answer: _URGENCY.index(answer.tone))))
         for title, found in answers.items()
         if found
-    )
+    ]
+    findings.sort(key=lambda each: not _judges(each.answers))
     nothing = Answer("Nothing was judged", "The campaign has nothing to compare.", Tone.MUTED)
     return Report(
         structure=details.structure or "Unnamed structure",
         facts=tuple(_facts(campaign, contents, details)),
         caveats=tuple(caveats),
-        findings=findings or (Findings("Findings", (nothing,)),),
+        findings=tuple(findings) or (Findings("Findings", (nothing,)),),
         picture=_picture(chapters),
         notes=details.notes,
         chapters=(
@@ -121,13 +122,18 @@ def gather_report(
     )
 
 
+def _judges(answers: Sequence[Answer]) -> bool:
+    """Whether they give a verdict, which goes before what only describes."""
+    return any(answer.tone in (Tone.BAD, Tone.DOUBT, Tone.GOOD) for answer in answers)
+
+
 def _picture(chapters: Sequence[Section]) -> Figure | None:
     """Of the chapters that have a finding, the first map to scale, or else the first figure."""
     figures = [
-        part
-        for chapter in chapters
-        for part in chapter.parts
-        if chapter.answers and isinstance(part, Figure)
+        each
+        for chapter in sorted(chapters, key=lambda chapter: not _judges(chapter.answers))
+        for each in chapter.parts
+        if chapter.answers and isinstance(each, Figure)
     ]
     return min(figures, key=lambda figure: not figure.to_scale, default=None)
 

@@ -59,4 +59,4 @@ def test_it_loads_neither_qt_nor_scipy(table):
         "sys.exit('PySide6' in sys.modules or 'scipy' in sys.modules)"
     )
     words = [sys.executable, "-c", script, "classify", table, "--train", "a"]
-    assert "Novel rows in" in subprocess.check_output(words, text=True)
+    assert "Unlike anything in" in subprocess.check_output(words, text=True)

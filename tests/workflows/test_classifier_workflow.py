@@ -1,5 +1,8 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from shm_gui.analysis.rbf.training import RbfSettings
 from shm_gui.model.errors import InputError, NotReady
@@ -17,10 +20,10 @@ def campaign():
         yield made
 
 
-def classified(campaign, *train, **settings):
+def classified(campaign, *train, **rules):
     contents = campaign.contents()
     choice = named_choice(contents, train) if train else None
-    result = run(campaign, plan_classification(contents, choice, RbfSettings(**settings))).result
+    result = run(campaign, plan_classification(contents, choice, RbfSettings(**rules))).result
     classifier_views.sections(result)
     return result
 
@@ -37,7 +40,7 @@ def test_a_saved_model_labels_new_data_without_training_again(tmp_path, monkeypa
     assert result.predicted()["moved"] == ["novel"] * 60
     assert result.predicted()["same"].count("old") >= 55
     assert classifier_views.state_table(result).tones == (Tone.GOOD, Tone.BAD)
-    assert classifier_views.answer(result).headline == "Novel rows in 1 of 2 states"
+    assert classifier_views.answer(result).headline == "“moved” is novel"
 
 
 def test_more_training_rows_give_a_new_model(campaign):
@@ -61,7 +64,7 @@ def test_states_that_differ_by_chance_cannot_be_told_apart(campaign):
         "cannot be told apart" in classifier_views.answer(classified(campaign, "a", "b")).headline
     )
     result = classified(campaign, "c", "a")
-    assert classifier_views.answer(result).headline == "“new” is closest to “c”"
+    assert "“new” is closest to “c”" in classifier_views.answer(result).headline
     assert result.predicted()["new"].count("c") >= 57
 
 
@@ -126,6 +129,29 @@ def test_the_map_shows_what_a_choice_on_it_gives(campaign):
         sigma, penalty = classifier_figures.map_cell(result.search.errors, *place)
         fit = classified(campaign, error_share=0, sigma=sigma, regularisation=penalty).fit
         assert (fit.training_errors == 0) + (fit.errors_row_left_out == 0) == region
+
+
+@settings(max_examples=60)
+@given(
+    table=arrays(
+        float,
+        st.tuples(st.just(3), st.integers(3, 14), st.integers(1, 3)),
+        elements=st.floats(-1e100, 1e100) | st.sampled_from([0, 1, 2, np.nan]),
+    ),
+    train=st.sampled_from(["a", "ab", "abc"]),
+)
+def test_any_table_gives_a_label_for_each_whole_row_or_is_refused(table, train):
+    with Campaign.temporary() as campaign:
+        for name, rows in zip("abc", table, strict=True):
+            add_rows(campaign, name, rows)
+        try:
+            result = classified(campaign, *train)
+        except InputError as error:
+            assert any(cause in str(error) for cause in ("constant", "at least 3", "is empty"))
+            return
+    for name, rows in list(zip("abc", table, strict=True))[len(train) :]:
+        whole = np.isfinite(rows[:, result.columns]).all(axis=1)
+        assert [label is not None for label in result.predicted()[name]] == whole.tolist()
 
 
 def test_too_little_data_is_named(campaign):

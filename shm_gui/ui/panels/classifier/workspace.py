@@ -39,7 +39,7 @@ def _draw(
     state: str | None,
     progress: Progress,
 ) -> _Drawing:
-    if cell and cell != (result.settings.sigma, result.settings.regularisation):
+    if cell:
         result = preview(result, *cell, part(progress, 0, 0.7))
     listed = state or (result.states[0].name if result.states else result.choice.train[0])
     return _Drawing(
@@ -56,6 +56,7 @@ class ClassifierWorkspace(Workspace):
         self.shown: Classification | None = None
         """The saved result, or a preview of it."""
         self._cell: tuple[float, float] | None = None
+        """The σ and λ of a preview that is still to be made."""
         self._job: Job | None = None
         self.header = AnswerPanel(SettingsButton(document, RBF_SETTINGS))
         self.training = TrainingPanel(document)
@@ -114,7 +115,7 @@ class ClassifierWorkspace(Workspace):
 
     def _show_summary(self) -> None:
         assert self.shown and self.runner.result
-        result, previewing = self.shown, self._cell is not None
+        result, previewing = self.shown, self.shown is not self.runner.result.result
         footnote = provenance(self.runner.result.record)
         if previewing:
             footnote = (
@@ -139,9 +140,14 @@ class ClassifierWorkspace(Workspace):
                 partial(_draw, self.shown, self._cell, pair, self.state.value),
                 self._drawn,
                 self._boundary_panel.message.say,
+                self._forget_preview,
             )
 
+    def _forget_preview(self) -> None:
+        self._cell = None
+
     def _drawn(self, drawing: _Drawing) -> None:
+        self._forget_preview()
         if self.runner.result:
             self._boundary_panel.message.hide()
             self.boundary.show_figure(drawing.boundary)
