@@ -1,6 +1,5 @@
 """The poles and cross-spectra of each segment of some records."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -11,7 +10,7 @@ import numpy as np
 
 from shm_gui.analysis.bogie.recipe import FEWEST_SAMPLES, Recipe
 from shm_gui.analysis.modal.preprocess import Transformed
-from shm_gui.analysis.modal.records import Records, varying
+from shm_gui.analysis.modal.records import Records, digest_of, varying
 from shm_gui.analysis.modal.ssi import Poles, Subspace, lagged_products
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray, IntArray
 from shm_gui.model.errors import InputError
@@ -92,7 +91,7 @@ def measure(records: Records, recipe: Recipe, progress: Progress = no_progress) 
         for index, signals in enumerate(_cut(records, recipe, counts)):
             progress(index / total, "Identifying segments")
             flaw[index] = _flaw(signals, recipe)
-            digest[index] = int.from_bytes(hashlib.sha1(signals.tobytes()).digest()[:7])
+            digest[index] = digest_of(signals)
             if not flaw[index]:
                 yield index, signals
 

@@ -113,14 +113,18 @@ def identify(
         if settings.highest_order and number == 0:
             check_order(settings.highest_order, subspace.block_rows, subspace.channels)
         orders = _orders(subspace, rung, settings.highest_order)
-        poles = subspace.poles(rung.sample_rate_hz, orders, step)
+        poles = subspace.weighed_poles(rung.sample_rate_hz, orders, step)
         poles = poles[(poles.frequency_hz >= lowest_hz) & (poles.frequency_hz < highest_hz)]
         status = judge(poles, rung, settings.least_damping, settings.most_damping)
         columns += [each + sum(map(len, parts)) for each in cluster(poles, status, len(orders))]
         bands.append(
             Band(lowest_hz, highest_hz, rung.sample_rate_hz, subspace.block_rows, orders[-1])
         )
-        parts.append(replace(poles, shape=(poles.shape @ to_channels.T).astype(np.complex64)))
+        shape = poles.shape @ to_channels.T
+        shape = (shape / np.abs(shape).max(axis=1, keepdims=True)).astype(np.complex64)
+        parts.append(
+            Poles(poles.segment, poles.order, poles.frequency_hz, poles.damping_ratio, shape)
+        )
         statuses.append(status)
     poles = Poles.joined(parts)
     modes = sorted((mode_of(poles, each) for each in columns), key=lambda mode: mode.frequency_hz)

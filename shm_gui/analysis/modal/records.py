@@ -1,8 +1,8 @@
 """Acceleration records that are read a stretch at a time, so that their length costs no memory."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -40,14 +40,15 @@ class Records:
         )
 
 
-def even_spans(length: int, count: int) -> list[range]:
-    edges = np.linspace(0, length, count + 1).astype(int).tolist()
-    return [range(*pair) for pair in pairwise(edges)]
-
-
 def varying(signals: FloatArray) -> BoolArray:
-    """Which of (..., sample) signals are not constant."""
-    return np.asarray(signals.min(axis=-1) < signals.max(axis=-1))
+    """Which of (..., sample) signals are neither constant nor a straight line."""
+    steps = np.diff(signals)
+    return np.asarray(steps.min(axis=-1) < steps.max(axis=-1))
+
+
+def digest_of(signals: FloatArray) -> int:
+    """A number by which an exact copy is recognised."""
+    return int.from_bytes(hashlib.sha1(signals.tobytes()).digest()[:7])
 
 
 def constant_note(records: Records, live: BoolArray) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ The correlations are computed once, and one decomposition and one QR factorisati
 model order. Only NumPy is imported, because a command's start-up time counts.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Self
 
@@ -13,6 +13,8 @@ import numpy as np
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray, IntArray
 from shm_gui.model.errors import InputError
 from shm_gui.model.progress import Progress, no_progress
+
+_VALUES_IN_CACHE = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +27,6 @@ class Poles:
     damping_ratio: FloatArray
     shape: ComplexArray
     """(pole, channel), of arbitrary scale."""
-    strength: FloatArray
-    """The correlation between past and future that the pole carries, about 0 to 1."""
-    variance: FloatArray
-    """The size of the pole's term in the correlation along its shape, at no lag."""
 
     def __len__(self) -> int:
         return len(self.order)
@@ -42,6 +40,14 @@ class Poles:
         return cls(*map(np.concatenate, columns))
 
 
+@dataclass(frozen=True, eq=False)
+class WeighedPoles(Poles):
+    strength: FloatArray
+    """The correlation between past and future that the pole carries, about 0 to 1."""
+    variance: FloatArray
+    """The size of the pole's term in the correlation along its shape, at no lag."""
+
+
 def lagged_products(signals: FloatArray, lag_count: int) -> FloatArray:
     """The sums over t of y(t + lag) y(t)ᵀ: (segment, channel, sample) to (segment, lag, c, c).
 
@@ -49,6 +55,9 @@ def lagged_products(signals: FloatArray, lag_count: int) -> FloatArray:
     successors, summed by matrix products, hold exactly the lags up to a block's length.
     """
     segments, channels, samples = signals.shape
+    if segments > (step := 1 + _VALUES_IN_CACHE // (channels * samples)):
+        parts = np.split(signals, range(step, segments, step))
+        return np.concatenate([lagged_products(part, lag_count) for part in parts])
     block = 1 << max(lag_count - 1, 31).bit_length()
     count = -(-samples // block)
     padded = np.zeros((segments, channels, count * block), signals.dtype)
@@ -107,42 +116,51 @@ class Subspace:
         self._states = vectors[..., ::-1]
         self._next_outputs = future[..., -self.channels :]
 
-    def poles(
-        self, sample_rate_hz: float, orders: Sequence[int], progress: Progress = no_progress
-    ) -> Poles:
+    def poles(self, sample_rate_hz: float, orders: Sequence[int]) -> Poles:
         """The poles of each order's model."""
+        return Poles.joined([poles for poles, *_ in self._models(sample_rate_hz, orders)])
+
+    def weighed_poles(
+        self, sample_rate_hz: float, orders: Sequence[int], progress: Progress = no_progress
+    ) -> WeighedPoles:
+        """The same, with the evidence for each pole."""
+        drive = self._states[..., : max(orders)].mT @ self._next_outputs
+        found = []
+        for poles, values, vectors in self._models(sample_rate_hz, orders):
+            order, kept = values.shape[1], values.imag > 0
+            progress((order / max(orders)) ** 3)
+            modal = np.linalg.inv(vectors)
+            weights = (modal * self.canonical_correlations[:, None, :order])[kept]
+            participation = (modal @ drive[:, :order])[kept] / values[kept, None]
+            variance = 2 * np.abs((poles.shape * participation).sum(axis=-1))
+            strength = np.linalg.norm(weights, axis=-1)
+            found.append(WeighedPoles(**vars(poles), strength=strength, variance=variance))
+        return WeighedPoles.joined(found)
+
+    def _models(
+        self, sample_rate_hz: float, orders: Sequence[int]
+    ) -> Iterator[tuple[Poles, ComplexArray, ComplexArray]]:
+        """Each order's poles, with all eigenvalues and eigenvectors of its state matrices."""
         channels = self.channels
         check_order(max(orders), self.block_rows, channels)
-        states = np.ascontiguousarray(self._states[..., : max(orders)])
-        observability, drive = self._colour @ states, states.mT @ self._next_outputs
+        observability = self._colour @ np.ascontiguousarray(self._states[..., : max(orders)])
         # The leading corner of a triangle's inverse is the inverse of its leading corner, so the
         # least-squares shift of every order comes from this one factorisation.
         q, r = np.linalg.qr(observability[:, :-channels])
-        transitions = np.linalg.inv(r), q.mT @ observability[:, channels:]
-
-        found = []
+        inverse, shifted = np.linalg.inv(r), q.mT @ observability[:, channels:]
         for order in orders:
-            progress((order / max(orders)) ** 3)
-            values, vectors = np.linalg.eig(np.matmul(*(m[:, :order, :order] for m in transitions)))
+            values, vectors = np.linalg.eig(inverse[:, :order, :order] @ shifted[:, :order, :order])
             segment, index = np.nonzero(values.imag > 0)
-            pole = values[segment, index].astype(complex)
-            exponent = np.log(pole) * sample_rate_hz
+            exponent = np.log(values[segment, index].astype(complex)) * sample_rate_hz
             shape = (observability[:, :channels, :order] @ vectors)[segment, :, index]
-            modal = np.linalg.inv(vectors)
-            weights = modal[segment, index] * self.canonical_correlations[segment, :order]
-            participation = (modal @ drive[:, :order])[segment, index] / pole[:, None]
-            found.append(
-                Poles(
-                    segment,
-                    np.full(len(segment), order),
-                    np.abs(exponent) / (2 * np.pi),
-                    -exponent.real / np.abs(exponent),
-                    shape.astype(complex),
-                    np.linalg.norm(weights, axis=-1),
-                    2 * np.abs((shape * participation).sum(axis=-1)),
-                )
+            poles = Poles(
+                segment,
+                np.full(len(segment), order),
+                np.abs(exponent) / (2 * np.pi),
+                -exponent.real / np.abs(exponent),
+                shape.astype(complex),
             )
-        return Poles.joined(found)
+            yield poles, values, vectors
 
 
 def shape_agreement(first: ComplexArray, second: ComplexArray) -> FloatArray:

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from shm_gui.analysis.modal.ssi import Poles, shape_agreement
+from shm_gui.analysis.modal.ssi import Poles, WeighedPoles, shape_agreement
 from shm_gui.analysis.modal.survey import Rung
 from shm_gui.model.arrays import BoolArray, FloatArray, IntArray
 
@@ -63,7 +63,7 @@ def _gaps(first: Poles, second: Poles) -> tuple[FloatArray, FloatArray, FloatArr
     )
 
 
-def _without_peak(poles: Poles, rung: Rung) -> BoolArray:
+def _without_peak(poles: WeighedPoles, rung: Rung) -> BoolArray:
     """Which poles explain little of the spectrum at their frequency, or only a faint, broad hump.
 
     Ripples in the excitation, such as the echo of one axle in the next, give stable poles of
@@ -84,7 +84,7 @@ def _without_peak(poles: Poles, rung: Rung) -> BoolArray:
     return np.asarray(faint | (own < LEAST_SPECTRUM_SHARE * measured))
 
 
-def judge(poles: Poles, rung: Rung, least_damping: float, most_damping: float) -> IntArray:
+def judge(poles: WeighedPoles, rung: Rung, least_damping: float, most_damping: float) -> IntArray:
     """A `Status` for each pole, which is compared with those of the next two lower orders."""
     step = poles.order[:, None] - poles.order
     matched = (step > 0) & (step <= 4)

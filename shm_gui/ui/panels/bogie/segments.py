@@ -44,8 +44,8 @@ class SegmentsPanel(Panel):
         self._subject = ""
         self._segments: IntArray = np.zeros(0, int)
         self._densities: list[tuple[FigureView, Figure]] = []
-        self._clock = QTimer(self, interval=_REPLAY_STEP_MS)
-        self._clock.timeout.connect(self._advance)
+        self.clock = QTimer(self, interval=_REPLAY_STEP_MS)
+        self.clock.timeout.connect(self._advance)
         self.position.valueChanged.connect(self._draw_segment)
         self.compared.activated.connect(self._draw_densities)
         self.timeline.clicked.connect(self._time_clicked)
@@ -54,7 +54,7 @@ class SegmentsPanel(Panel):
     @property
     def arrived(self) -> IntArray:
         """All the segments, or during a replay those up to the current one."""
-        return self._segments[: self.position.value() + 1 if self._clock.isActive() else None]
+        return self._segments[: self.position.value() + 1 if self.clock.isActive() else None]
 
     def show_segments(self, result: BogieResult, subject: str, segments: IntArray) -> None:
         self._set_replaying(False)
@@ -105,8 +105,8 @@ class SegmentsPanel(Panel):
             self._time_clicked(float(figure.series[series].x[point]))
 
     def _toggle_replay(self) -> None:
-        self._set_replaying(not self._clock.isActive())
-        if self._clock.isActive() and self.position.value() == self.position.maximum():
+        self._set_replaying(not self.clock.isActive())
+        if self.clock.isActive() and self.position.value() == self.position.maximum():
             self.position.setValue(0)
         else:
             self._draw_segment()
@@ -118,8 +118,8 @@ class SegmentsPanel(Panel):
 
     def _set_replaying(self, replaying: bool) -> None:
         if replaying:
-            self._clock.start()
+            self.clock.start()
         else:
-            self._clock.stop()
+            self.clock.stop()
         self.replay.setText("Pause" if replaying else "Replay")
         self.replay.setIcon(icon("pause" if replaying else "play"))
