@@ -13,6 +13,7 @@ _INTERVAL = "sampleinterval samplinginterval sampleperiod samplingperiod timeste
 _INTERVAL += " xinc xincrement tinc tinterval"
 _RATE = "samplerate samplingrate samplefrequency samplingfrequency samplingfreq fs sr rate"
 _START = "t0 x0 xorg xorigin tstart starttime"
+_ABOVE_ITS_VALUE = {"start": "t0", "increment": "dt"}  # Rigol
 _QUANTITY = re.compile(
     r"(?:[A-Za-z]\w*:)?\s*([-+]?\d[\d.,]*(?:[eE][-+]?\d+)?)(?:\s*([^\s\d:]+)(?!\S)|\s|$)"
 )
@@ -36,8 +37,8 @@ class Facts:
             for index, cell in enumerate(row[:64]):
                 following = list(takewhile(bool, row[index + 1 : index + 65]))
                 label, *inline = re.split("[:=]", cell, maxsplit=1)
-                if cell in ("Start", "Increment") and "Increment" in row:  # Rigol
-                    entries.append(("t0" if cell == "Start" else "dt", below[index : index + 1]))
+                if cell.lower() in _ABOVE_ITS_VALUE and "increment" in map(str.lower, row):
+                    entries.append((_ABOVE_ITS_VALUE[cell.lower()], below[index : index + 1]))
                 elif inline and inline[0].strip():
                     # The comma in "Rate: 1,000 Hz" is no separator.
                     rest = takewhile(lambda cell: cell[0].isdigit(), following)

@@ -26,7 +26,7 @@ Row = tuple[int, Sequence[Cell]]
 MOST_HEADER_ROWS = 20_000
 _NUMBER, _BLANK, _TEXT = "nbt"
 _WITH_UNIT = re.compile(r"[-+]?\d*[.,]\d+ ?(\D+)")
-_ROWS_OF_SETTINGS = 20
+_ROWS_OF_SETTINGS = 30
 _ROWS_THAT_START_DATA = 3
 
 
@@ -46,8 +46,8 @@ class Table:
         self._line_word = line_word
         self.decimal_comma = decimal_comma
 
-        top = [[text(cell) for cell in cells] for _, cells in islice(self._rows(), 1)]
-        self._settings = _columns_of_settings(top[0]) if top else set()
+        top = [cells for _, cells in islice(self._rows(), _ROWS_OF_SETTINGS)]
+        self._settings = next(filter(None, map(_columns_of_settings, top)), set())
         kinds = self._typical_row(sample)
         self.width = len(kinds)
         self.columns = [index for index, kind in enumerate(kinds) if kind != _TEXT]
@@ -59,7 +59,7 @@ class Table:
         ]
         self.side_header = [
             [text(cell) if index in self._settings else "" for index, cell in enumerate(cells)]
-            for _, cells in islice(self._rows(), _ROWS_OF_SETTINGS if self._settings else 0)
+            for cells in (top if self._settings else [])
         ]
 
     def _rows(self) -> Iterator[Row]:
@@ -134,8 +134,7 @@ class Table:
         """The rows of data. Remarks may follow them, but only comments may interrupt them."""
         remark: Row | None = None
         for line, cells in self._rows():
-            first = cells[0]
-            if line < self.first_line or (0 in self._filled and text(first).startswith("#")):
+            if line < self.first_line or (0 in self._filled and _is_comment(cells[0])):
                 continue
             lead = cells[self._filled[0]] if self._filled[0] < len(cells) else ""
             if not self._is_reading(lead) and self._is_remark(cells):
@@ -207,12 +206,22 @@ class Table:
         return self.place(next(islice(self.body(), row, None))[0])
 
 
-def _columns_of_settings(first_row: Sequence[str]) -> set[int]:
+def _columns_of_settings(cells: Sequence[Cell]) -> set[int]:
     """Older Tektronix and Siglent files list their settings in three columns beside the data."""
-    if len(first_row) < 5 or first_row[3] in ("", "Record Length") or number(first_row[1]) is None:
+    if len(cells) < 5 or text(cells[0]).lower() != "record length":
         return set()
-    starts = [index for index, cell in enumerate(first_row) if cell == "Record Length"]
+    starts = [index for index, cell in enumerate(cells) if cell == cells[0]]
+    # Newer files have them above the data, and repeat them for each channel.
+    if {2, 3} & set(starts) or not text(cells[3]) or not text(cells[4]) or text(cells[2]).isdigit():
+        return set()
     return {start + offset for start in starts for offset in range(3)}
+
+
+def _is_comment(first: Cell) -> bool:
+    """Not a spreadsheet's #N/A or #DIV/0!, which stands for a sample."""
+    return (
+        isinstance(first, str) and first[:1] == "#" and not re.fullmatch(r"#[A-Z/0]+[!?]?", first)
+    )
 
 
 def _has_fraction(cell: Cell) -> bool:

@@ -48,7 +48,7 @@ def resolve(text: str) -> tuple[str, float]:
 
 def split_label(label: str) -> tuple[str, str]:
     """The name and unit in a heading such as "Time (ms)", "t/us", "ch1_mV" or "CH1V"."""
-    label = label[:_LONGEST_LABEL]
+    label = label[:_LONGEST_LABEL].replace("（", "(").replace("）", ")")
     if match := _BRACKETED.fullmatch(label):
         return match[1], match[2]
     # Without brackets only these count, since the last letter of "Channel A" is no ampere.

@@ -110,7 +110,7 @@ def _with_stated_labels(traces: list[Trace], facts: Facts, table: Table) -> list
     """Fill in names and units that stand among the settings instead of above the columns."""
     stated = " ".join(facts.words("verticalunits verticalunit yunits"))
     units = [word.rpartition(":")[2] for word in stated.split()]
-    if table.header and table.header[0][0].startswith("LECROY"):
+    if any(row[0].upper().startswith("LECROY") for row in table.header):
         units = ["V"]
     if len(units) != len(traces):
         units = [units[0] if len(set(units)) == 1 else ""] * len(traces)

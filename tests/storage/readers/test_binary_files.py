@@ -95,6 +95,14 @@ def test_matlab_structures_and_a_time_vector(tmp_path):
     assert values(traces) == pytest.approx(SIGNALS) and timing(traces[2]) == (1e-6, -5e-6)
 
 
+def test_a_matlab_element_of_no_known_type_is_refused(tmp_path, read):
+    scipy.io.savemat(tmp_path / "a.mat", {"a": SIGNALS[0]})
+    data = bytearray((tmp_path / "a.mat").read_bytes())
+    data[-SIGNALS[0].nbytes - 7] = 0x7F
+    with pytest.raises(InputError, match="corrupt at byte 176"):
+        read(bytes(data), ".mat")
+
+
 def test_numpy_arrays(tmp_path):
     np.save(tmp_path / "a.npy", np.column_stack([np.arange(40) / 8, *SIGNALS]))
     (traces,) = read_file(tmp_path / "a.npy").segments

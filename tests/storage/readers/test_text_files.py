@@ -49,9 +49,10 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.parametrize("title", ["", "Plate 3\n\n"])
 @pytest.mark.parametrize("name", LAYOUTS)
-def test_every_layout_gives_the_same_trace(read, name):
-    ((trace,),) = read(LAYOUTS[name]).segments
+def test_every_layout_gives_the_same_trace(read, name, title):
+    ((trace,),) = read(title + LAYOUTS[name]).segments
     assert trace.values == pytest.approx(VOLTS)
     assert (trace.interval_s, trace.start_time_s) == pytest.approx((1e-6, -2e-6))
     assert trace.unit == "V"
@@ -106,7 +107,7 @@ def test_gaps_and_over_range_keep_their_place(read, count):
     for place, cell in enumerate(["∞", "-∞", "9.9E+37", "", "NA"], 10):
         lines[place + 1] = f"{place * 1e-6:.7f},{cell},0.5"
     lines[31:31] = ["", ",,"]
-    lines[41] = "NA" + lines[41][9:]
+    lines[41] = "#N/A" + lines[41][9:]
     first, _ = read("\n".join(lines)).segments[0]
     np.testing.assert_equal(first.values[10:15], [np.inf, -np.inf, np.inf, np.nan, np.nan])
     assert (len(first.values), first.interval_s) == (count, pytest.approx(1e-6))
