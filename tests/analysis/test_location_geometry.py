@@ -6,9 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shm_gui.analysis.density.estimators import Estimator
 from shm_gui.analysis.location.fusion import fuse
 from shm_gui.analysis.location.geometry import Mesh, Path, Waves
+from shm_gui.analysis.location.imaging import probability_image
 from shm_gui.analysis.location.loci import Locus, empirical_map, intersections, trace_locus
+from shm_gui.analysis.location.picking import Echo
+from shm_gui.analysis.location.settings import LocateSettings
+from shm_gui.analysis.location.survey import PathSurvey
 
 MESH = Mesh((0, 0), (0.5, 0.4), 0.002)
 PATHS = [Path("", *ends) for ends in permutations([(0.1, 0.1), (0.4, 0.12), (0.3, 0.35)], 2)]
@@ -74,3 +79,31 @@ def test_a_rim_echoes_earlier_by_the_slope(path, waves, centre):
         rim = centre + 1e-6 * np.array([[math.cos(a), math.sin(a)] for a in np.arange(0, 7, 0.01)])
         advance_s = flight_s(path, waves, centre) - min(flight_s(path, waves, p) for p in rim)
         assert waves.slope_s_m(path, *centre) == pytest.approx(advance_s / 1e-6, abs=1e-7)
+
+
+def survey_of(path, time_s):
+    echo = Echo(np.array([time_s]), time_s, 0.0, 1.0)
+    trace = np.ones(1000)
+    return PathSurvey(path, (echo,), "", 1, 0.0, -5e-5, 3e-7, trace, trace, trace, 0.1 * trace)
+
+
+def findings_of(transducers, centre, radius_m):
+    """From the exact first echoes of a round hole."""
+    rim = np.add(centre, [[radius_m * f(a) for f in (math.cos, math.sin)] for a in range(710)])
+    waves = ALL_WAVES[0]
+    paths = [Path("", *ends) for ends in permutations(transducers, 2)]
+    surveys = [survey_of(path, waves.time_of_flight_s(path, *rim.T).min()) for path in paths]
+    return probability_image(surveys, waves, MESH, Estimator.NORMAL, LocateSettings()).findings
+
+
+@pytest.mark.parametrize("radius_m", [0.0, 0.008, 0.025])
+def test_a_hole_of_any_size_is_one_finding_at_its_centre(radius_m):
+    ring = [(0.25 + 0.17 * math.cos(a), 0.2 + 0.15 * math.sin(a)) for a in np.arange(7) * 0.9]
+    (finding,) = findings_of(ring, (0.22, 0.24), radius_m)
+    assert math.dist((finding.x_m, finding.y_m), (0.22, 0.24)) < 0.002 < finding.radius95_m < 0.01
+
+
+def test_transducers_in_a_row_give_a_region_that_holds_the_mirror_image_too():
+    (finding,) = findings_of([(0.08 * n, 0.2) for n in range(1, 6)], (0.2, 0.28), 0.0)
+    assert (finding.x_m, abs(finding.y_m - 0.2)) == pytest.approx((0.2, 0.08), abs=0.006)
+    assert finding.radius95_m > 0.15

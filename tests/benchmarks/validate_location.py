@@ -8,7 +8,7 @@ from itertools import combinations, permutations
 import numpy as np
 from harness import SHARED_DATA
 
-from shm_gui.analysis.location.settings import LocateSettings, Picker
+from shm_gui.analysis.location.settings import ESTIMATOR_NAMES, LocateSettings, Picker
 from shm_gui.model.contents import SETUP
 from shm_gui.model.geometry import Setup
 from shm_gui.model.layout import Kind, Layout, pitch_catch
@@ -81,6 +81,7 @@ def show(*cells):
 
 def estimators():
     print("\nError in mm, 30 repeats:", " / ".join(HOLES))
+    show("dB", "Paths", "Picker", *ESTIMATOR_NAMES.values(), "Delay-and-sum", "Distance to loci")
     for snr_db in (40, 30, 20, 10):
         with noisy_campaign({state: CLEAN[state] for state in HOLES}, snr_db, 30) as campaign:
             for paths, chosen in (
@@ -92,11 +93,9 @@ def estimators():
                     for state in HOLES:
                         location = locate(campaign, state, replace(chosen, picker=picker), True)
                         for image in location.comparisons:
-                            text = f"{error_mm(state, image.peak):.1f}" if image.peak else "–"
+                            text = f"{error_mm(state, image.peak):.0f}" if image.peak else "–"
                             cells.setdefault(image.method, []).append(text)
-                    show(
-                        snr_db, paths, picker, *(f"{k}: {' / '.join(v)}" for k, v in cells.items())
-                    )
+                    show(snr_db, paths, picker, *(" / ".join(each) for each in cells.values()))
 
 
 def conditions():
@@ -126,6 +125,15 @@ def two_holes():
             show(state, findings_text(state, locate(campaign, state)))
 
 
+def healthy_plates(count=100):
+    warm, false = CLEAN["healthy-10C-warmer"], 0
+    for _ in range(count):
+        gains = RANDOM.normal(1, 0.02, (*warm.shape[:2], 1)).astype(np.float32)
+        with noisy_campaign({"warm": warm * gains}, RANDOM.uniform(5, 40), 3) as campaign:
+            false += bool(locate(campaign, "warm").findings)
+    print(f"\nWarm healthy plates with 2 % errors of gain, 5 to 40 dB: {false} of {count} found")
+
+
 def measured_plate():
     with open_data(SHARED_DATA / "guided" / "aluminium-repeats.npz") as campaign:
         _, state, *_ = campaign.contents().states
@@ -136,4 +144,5 @@ if __name__ == "__main__":
     measured_plate()
     conditions()
     two_holes()
+    healthy_plates()
     estimators()

@@ -12,7 +12,6 @@ from shm_gui.analysis.location.fusion import fuse
 from shm_gui.analysis.location.geometry import Mesh, Waves, distance_m
 from shm_gui.analysis.location.settings import Fusion
 from shm_gui.model.arrays import FloatArray
-from shm_gui.model.geometry import Point
 from shm_gui.model.progress import Progress, no_progress, part
 
 MOST_FINDINGS = 4
@@ -20,9 +19,11 @@ FEWEST_PAIRS = 3
 """Any two loci cross somewhere."""
 _ODDS_FOR_FIRST = 10.0
 _ODDS_FOR_MORE = 30.0
-_RADII = np.linspace(0, 0.8, 7)
-_RADIUS_SCALE = 0.35
-"""The radii that a damage may have and their half-normal prior, in cycle lengths."""
+_RADII = np.linspace(0, 1.8, 13)
+_MEAN_RADIUS = 0.3
+"""The radii that a damage may have and the mean of their exponential prior, in cycle lengths."""
+_NEAR = 2.0
+"""In cycle lengths: the rim of one damage may cause any peak that is this close to another."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def find_damage(
             others = [other.scatterer for other in found if other is not each]
             again = _best_candidate(listener, others, fusion, part(progress, 1, 1))
             moved_m = math.dist(again.scatterer.centre, each.scatterer.centre)
-            found[index] = again if moved_m < 2 * listener.waves.cycle_length_m else each
+            found[index] = again if moved_m < _NEAR * listener.waves.cycle_length_m else each
     findings = tuple(
         Finding(
             *each.scatterer.centre,
@@ -97,23 +98,26 @@ def _best_candidate(
         ideal = math.log1p(sharpest * listener.chance_span_s) * evidence.weights.sum()
         image = np.maximum(scores, 0) / ideal
     peak = mesh.peak(image if fusion == Fusion.SUM else scores)
-    distances_m = distance_m(peak, mesh.x_m, mesh.y_m)
     mass = np.exp(np.maximum(scores - scores.max(), -60))
-    nearby = distances_m < 4 * waves.cycle_length_m
-    reach_m = max(waves.cycle_length_m, 2 * mesh.step_m)
-    reach_m += _radius95_m(distances_m[nearby], mass[nearby])
-
-    close = mesh.around(peak, reach_m, 32)
-    posterior = _posterior(evidence, waves, close, part(progress, 0.8, 1))
-    plane = posterior.sum(axis=0)
-    centre: Point = (float(np.sum(plane * close.x_m)), float(np.sum(plane * close.y_m)))
+    near_m = max(_NEAR * waves.cycle_length_m, 2 * mesh.step_m)
+    centre, reach_m = peak, near_m
+    for step in part(progress, 0.8, 0.9), part(progress, 0.9, 1):
+        close = mesh.around(centre, reach_m, 20)
+        posterior = _posterior(evidence, waves, close, step)
+        plane = posterior.sum(axis=0)
+        centre = float(np.sum(plane * close.x_m)), float(np.sum(plane * close.y_m))
+        spread_m = _radius95_m(distance_m(centre, close.x_m, close.y_m), plane)
+        reach_m = 1.5 * (spread_m + close.step_m)
+    radius_m = float(posterior.sum(axis=(1, 2)) @ _RADII) * waves.cycle_length_m
     if fusion == Fusion.SUM:
         centre = peak
-    radius_m = float(posterior.sum(axis=(1, 2)) @ _RADII) * waves.cycle_length_m
+
     # A rival peak elsewhere, such as a mirror image, widens the region until it is inside.
-    radius95_m = max(
-        _radius95_m(distance_m(centre, close.x_m, close.y_m), plane),
-        _radius95_m(distances_m, mass),
+    distances_m = distance_m(centre, mesh.x_m, mesh.y_m)
+    far = (distances_m > near_m + radius_m) & (distance_m(peak, mesh.x_m, mesh.y_m) > near_m)
+    radius95_m = _radius95_m(
+        np.append(distance_m(centre, close.x_m, close.y_m), distances_m[far]),
+        np.append(plane * mass[~far].sum(), mass[far]),
     )
     # The paths share part of their error, which no number of them averages away.
     radius95_m = math.hypot(radius95_m, listener.tolerance_s * waves.incident_m_s)
@@ -129,7 +133,7 @@ def _posterior(evidence: Evidence, waves: Waves, mesh: Mesh, progress: Progress)
     """
     radii = _RADII[:, None, None]
     x_m, y_m = mesh.x_m, mesh.y_m
-    scores = np.zeros((len(radii), y_m.size, x_m.size)) - 0.5 * (radii / _RADIUS_SCALE) ** 2
+    scores = np.zeros((len(radii), y_m.size, x_m.size)) - radii / _MEAN_RADIUS
     for done, (path, table) in enumerate(zip(evidence.paths, evidence.log_ratios, strict=True)):
         progress(done / len(evidence.paths))
         advance_s = radii * waves.cycle_length_m * waves.slope_s_m(path, x_m, y_m)
@@ -159,7 +163,10 @@ def _agreeing(listener: Listener, candidate: _Candidate) -> list[int]:
 
 def _credible(listener: Listener, candidate: _Candidate, known: Sequence[Scatterer]) -> bool:
     """Whether enough pairs of transducers agree on the place, and more than would by chance."""
-    evidence = candidate.evidence
+    evidence, centre = candidate.evidence, candidate.scatterer.centre
+    near_m = _NEAR * listener.waves.cycle_length_m
+    if any(math.dist(centre, each.centre) < near_m + each.radius_m for each in known):
+        return False
     agreeing = _agreeing(listener, candidate)
     support = against = earliest = offered = 0.0
     for index, (path, weight) in enumerate(zip(evidence.paths, evidence.weights, strict=True)):
