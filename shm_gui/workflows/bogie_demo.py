@@ -10,6 +10,7 @@ from shm_gui.model.progress import Progress, no_progress
 from shm_gui.simulation.rail_vehicle import Fault, random_run, simulate_run
 from shm_gui.storage.campaign import Campaign
 from shm_gui.storage.campaign_samples import Shot
+from shm_gui.workflows.classifier import CHOICE, Choice
 
 _RATE_HZ = 200.0
 _STRETCH_SAMPLES = 4000
@@ -48,6 +49,7 @@ def write_bogie_demo(campaign: Campaign, progress: Progress = no_progress) -> No
             for name, fault in _TRAINING.items()
         }
         campaign.put(KNOWN_STATES, known)
+        campaign.put(CHOICE, Choice(Kind.VIBRATION, ("Nominal", "Spring 1 −30 %")))
         campaign.put(
             DETAILS,
             Details(

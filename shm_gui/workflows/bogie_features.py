@@ -19,9 +19,10 @@ def modal_features(
     training = selection.training(campaign, BogieSettings(), progress)
     modes = steadiest_modes(training)
     segments, values = modes.follow(training.segments.frequencies[modes.order])
-    names = [f"Frequency near {each:.3g} Hz (Hz)" for each in modes.frequency_hz]
+    numbers = range(1, len(modes.frequency_hz) + 1)
+    names = [f"Mode {number} frequency (Hz)" for number in numbers]
     if training.recipe.pairs:
-        names += [f"Relative magnitude near {each:.3g} Hz" for each in modes.frequency_hz]
+        names += [f"Mode {number} relative magnitude" for number in numbers]
     places = np.zeros((len(selection.trials), 2), int)
     for number, state in enumerate(selection.states):
         for record, row in enumerate(state.rows):

@@ -33,12 +33,13 @@ _REASONS = {
     Status.OVERDAMPED: "Rejected: its damping is above the limit in the settings.",
     Status.WEAK: "Rejected: it is no stronger than what noise gives in records of this length.",
     Status.NO_PEAK: "Rejected: it makes no peak of its own in the spectrum.",
+    Status.DRIFT: "Rejected: a broad hump this far below all other modes is sensor drift.",
     Status.FREQUENCY_MOVES: "Rejected: the next lower orders have no pole at this frequency.",
     Status.DAMPING_MOVES: "Rejected: its damping changes from order to order.",
     Status.SHAPE_MOVES: "Rejected: its shape changes from order to order.",
 }
 _MARKS: tuple[tuple[str, tuple[Status, ...], Colour, Symbol], ...] = (
-    ("Noise", (Status.WEAK, Status.NO_PEAK), Tone.MUTED, "cross"),
+    ("Noise", (Status.WEAK, Status.NO_PEAK, Status.DRIFT), Tone.MUTED, "cross"),
     ("Damping out of range", (Status.UNDAMPED, Status.OVERDAMPED), 3, "plus"),
     ("Moves", (Status.FREQUENCY_MOVES, Status.DAMPING_MOVES, Status.SHAPE_MOVES), 1, "triangle"),
     ("Stable", (Status.STABLE,), 2, "diamond"),

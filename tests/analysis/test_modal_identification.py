@@ -94,10 +94,24 @@ def test_modes_as_damped_as_a_bogies_are_kept():
     assert [mode.damping_ratio for mode in modes] == pytest.approx([0.24, 0.12], rel=0.15)
 
 
-@pytest.mark.parametrize("seed", range(100, 110))
-def test_random_structures_give_their_modes_and_no_others(seed):
-    signals, rate_hz, true_hz, _ = random_structure(seed)
-    assert frequencies(found(signals, rate_hz=rate_hz).modes) == pytest.approx(true_hz, rel=0.015)
+def test_random_structures_give_their_modes_and_no_others():
+    hits = []
+    for seed in range(100, 112):
+        signals, rate_hz, true_hz, _ = random_structure(seed)
+        found_hz = np.array(frequencies(found(signals, rate_hz=rate_hz).modes))
+        match = np.abs(found_hz[:, None] / true_hz - 1) < 0.015
+        assert len(found_hz) == match.any(axis=0).sum()
+        hits += match.any(axis=0).tolist()
+    # A few sensors can all sit near the nodes of one mode.
+    assert np.mean(hits) > 0.95
+
+
+def test_the_hump_that_an_amplifier_makes_of_drift_is_no_mode():
+    band_pass = signal.butter(1, [0.022, 0.04], "bandpass", fs=100)
+    drift = signal.lfilter(*band_pass, np.random.default_rng(1).normal(size=100_000))
+    result = found(response(100_000) + 5 * drift / drift.std())
+    assert frequencies(result.modes) == pytest.approx(TRUE_HZ, rel=0.01)
+    assert Status.DRIFT in result.status
 
 
 @pytest.mark.parametrize("shape", [(1, 300), (2, 5000), (12, 20_000)])

@@ -11,7 +11,7 @@ import numpy as np
 
 from shm_gui.analysis.modal.records import Records
 from shm_gui.analysis.modal.ssi import Poles, Subspace, check_order, highest_order
-from shm_gui.analysis.modal.stabilisation import Mode, cluster, judge, mode_of
+from shm_gui.analysis.modal.stabilisation import Mode, Status, cluster, drift_count, judge, mode_of
 from shm_gui.analysis.modal.survey import LADDER_STEP, LAG_COUNT, Rung, Spectrum, Survey, survey
 from shm_gui.model.arrays import BoolArray, FloatArray, IntArray
 from shm_gui.model.errors import InputError
@@ -128,10 +128,13 @@ def identify(
         statuses.append(status)
     poles = Poles.joined(parts)
     modes = sorted((mode_of(poles, each) for each in columns), key=lambda mode: mode.frequency_hz)
+    status, drift = np.concatenate(statuses), drift_count(modes)
+    for mode in modes[:drift]:
+        status[mode.poles] = Status.DRIFT
     return Identification(
-        tuple(modes),
+        tuple(modes[drift:]),
         poles,
-        np.concatenate(statuses),
+        status,
         tuple(bands),
         found.spectrum,
         found.live,

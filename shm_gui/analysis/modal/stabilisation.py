@@ -1,7 +1,9 @@
 """Which poles to believe, and the modes that they form."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,6 +20,7 @@ SIGNIFICANCE = 1.3
 """How many times the largest correlation of pure noise a pole must carry."""
 ALWAYS_SIGNIFICANT = 0.8
 LEAST_SHARE_OF_ORDERS = 0.35
+DRIFT_GAP = 25
 
 
 class Status(IntEnum):
@@ -31,6 +34,7 @@ class Status(IntEnum):
     FREQUENCY_MOVES = 5
     DAMPING_MOVES = 6
     SHAPE_MOVES = 7
+    DRIFT = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +101,7 @@ def judge(poles: WeighedPoles, rung: Rung, least_damping: float, most_damping: f
     for gap in _gaps(poles, poles):
         matched &= gap <= 1
         failures.append(np.asarray(~matched.any(axis=1)))
-    return np.select(failures, list(range(1, len(Status)))).astype(np.int8)
+    return np.select(failures, list(range(1, len(failures) + 1))).astype(np.int8)
 
 
 def column_through(poles: Poles, seed: int, eligible: BoolArray) -> IntArray:
@@ -147,3 +151,16 @@ def mode_of(poles: Poles, column: IntArray) -> Mode:
         shape / shape[np.argmax(np.abs(shape))],
         column,
     )
+
+
+def drift_count(modes: Sequence[Mode]) -> int:
+    """How many of the lowest modes are sensor drift: broad humps far below all the others.
+
+    An amplifier's own high-pass filter turns drift into such a hump.
+    """
+    for count, (below, above) in enumerate(pairwise(modes), 1):
+        if below.damping_ratio <= BROAD_DAMPING:
+            break
+        if above.frequency_hz > DRIFT_GAP * below.frequency_hz:
+            return count
+    return 0

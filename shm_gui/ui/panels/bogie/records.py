@@ -3,7 +3,6 @@
 from functools import partial
 
 from shm_gui.model.contents import Contents, Trial
-from shm_gui.model.errors import NotReady
 from shm_gui.model.presentation import Figure
 from shm_gui.model.progress import Progress
 from shm_gui.storage.campaign import Campaign
@@ -27,19 +26,10 @@ class RecordsPanel(Panel):
         self.traces, self.spectra = FigureView(), FigureView()
         super().__init__("records", "Records and spectra", (self.traces, 1), (self.spectra, 1))
         self._document = document
-        self._in_view = False
         show = self.traces.show_figure
         self.runner = Runner(self, document, "Reading the record", self._plan, show, [self])
         document.selection_changed.connect(self.runner.update)
 
-    def set_in_view(self, in_view: bool) -> None:
-        """A long record is costly to read, so it waits until its tab is raised."""
-        self._in_view = in_view
-        if in_view:
-            self.runner.update()
-
     def _plan(self, contents: Contents) -> Task[Figure]:
         trial = selected_records(contents, self._document.selection)[0]
-        if not self._in_view:
-            raise NotReady("Choose this tab to see the record.")
         return Task(trial, partial(_traces, contents, trial))

@@ -84,8 +84,6 @@ class BogieWorkspace(Workspace):
 
     def _tab_changed(self, visible: bool) -> None:
         name = self.sender().objectName()
-        if name == "records":
-            self.records.set_in_view(visible)
         if visible:
             self._in_view = name
             self.header.setVisible(name not in ("modes", "records"))
