@@ -62,13 +62,16 @@ def _by_vibration(campaign: Campaign, choice: Choice, method: Any, progress: Pro
     from shm_gui.workflows import bogie, bogie_views
 
     result = bogie.classify_records(campaign, choice.train, method, progress)
-    answer = bogie_views.answer(result)
+    answer, accuracy = bogie_views.answer(result), result.found.accuracy
     data = {
+        "method": result.found.method,
+        "held_out_accuracy": accuracy.share if accuracy else None,
         "answer": f"{answer.headline}. {answer.detail}",
         "notes": result.notes,
         "states": {name: {"predicted": labels} for name, labels in result.predicted().items()},
     }
-    return data, [answer, *result.notes]
+    findings = [bogie_views.state_answer(result, state) for state in result.new_states]
+    return data, [*findings, answer, *result.notes]
 
 
 def _by_rbf(
@@ -84,6 +87,7 @@ def _by_rbf(
     data = {
         "method": "rbf",
         "answer": f"{answer.headline}. {answer.detail}",
+        "held_out_accuracy": None if result.one_class else views.balanced_accuracy(result),
         "told_apart": views.told_apart(result),
         "notes": result.notes,
         "model": {
