@@ -1,7 +1,9 @@
 """What the report says: page one, then a chapter for each result that the campaign can give."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from shm_gui import __version__
@@ -128,14 +130,19 @@ def _judges(answers: Sequence[Answer]) -> bool:
 
 
 def _picture(chapters: Sequence[Section]) -> Figure | None:
-    """Of the chapters that have a finding, the first map to scale, or else the first figure."""
+    """Of the chapters that have a finding, the first map to scale, or else the first figure
+    that is not one of a set, which would show one state as if it stood for all.
+    """
     figures = [
         each
         for chapter in sorted(chapters, key=lambda chapter: not _judges(chapter.answers))
         for each in chapter.parts
         if chapter.answers and isinstance(each, Figure)
     ]
-    return min(figures, key=lambda figure: not figure.to_scale, default=None)
+    alike = Counter((each.x_label, each.y_label) for each in figures)
+    maps = (each for each in figures if each.to_scale)
+    single = (each for each in figures if alike[each.x_label, each.y_label] == 1)
+    return next(chain(maps, single), None)
 
 
 def _with_baseline(contents: Contents, name: str | None) -> tuple[Contents, list[Answer]]:
