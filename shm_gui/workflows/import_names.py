@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from shm_gui.model.progress import Progress
 from shm_gui.model.wording import natural_key
 from shm_gui.workflows.import_plan import FileChoice
 from shm_gui.workflows.import_sources import Source, Survey, parts_below
@@ -77,9 +78,13 @@ class _Place:
     tags: Tags
 
 
-def propose_files(survey: Survey) -> tuple[list[FileChoice], list[Tags]]:
+def propose_files(survey: Survey, progress: Progress) -> tuple[list[FileChoice], list[Tags]]:
     """A choice for every file, and for every recording what its path says."""
-    places = [_place(source, survey.root) for source in survey.sources if source.segments]
+    places = []
+    for source in survey.sources:
+        progress(0, "Reading the names")
+        if source.segments:
+            places.append(_place(source, survey.root))
     states = _states(places, survey)
     lowest_phase = min(
         (each.tags.phase for each in places if each.tags.phase is not None), default=1
@@ -126,7 +131,9 @@ def _place(source: Source, root: Path) -> _Place:
 def _prefix(stem: str) -> str:
     """A file's name without the time or the number that tells its trials apart."""
     bare = _TRIAL.sub("", _CLOCK.sub("", stem))
-    return (_LAST_NUMBER.sub("", stem) if bare == stem else bare).strip(_EDGES)
+    # In "T20_3" the last number counts the trials, and T20 is no trial but a state.
+    counted_last = bare == stem or re.fullmatch(r"[-_ ]+[0-9]+", bare)
+    return (_LAST_NUMBER.sub("", stem) if counted_last else bare).strip(_EDGES)
 
 
 def _states(places: list[_Place], survey: Survey) -> list[str]:

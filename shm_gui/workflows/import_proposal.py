@@ -39,7 +39,7 @@ def propose(
     progress: Progress = no_progress,
 ) -> Plan:
     """`remembered` holds mappings from other campaigns; the campaign's own come first."""
-    files, tags = propose_files(survey)
+    files, tags = propose_files(survey, progress)
     plan = Plan(tuple(files), survey.root, notes=survey.notes)
     remembered = remembered or {}
     if campaign:

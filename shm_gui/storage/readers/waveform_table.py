@@ -19,6 +19,7 @@ from shm_gui.storage.readers.units import is_unit, known_unit, resolve, split_la
 _NOT_ANALOGUE = re.compile(r"D\d+-D\d+|DIO ?\d+|.* Peak Detect|Comment")
 _LOGIC_LINE = re.compile(r"(CH\d_)?D\d+")
 _NO_UNIT = ("sequence", "value")
+_MOST_UNNAMED_CHANNELS = 100  # A wider table with fewer rows has a channel a row.
 _OVER_RANGE = 9e37  # SCPI instruments write 9.9E+37.
 
 
@@ -31,6 +32,12 @@ def read_segments(table: Table, progress: Progress) -> list[list[Trace]]:
         for column in filled_columns(table, progress).values()
     ]
     row_count = len(columns[0].values) if columns else 0
+    if len(columns) > max(row_count, _MOST_UNNAMED_CHANNELS) and not columns[-1].name:
+        rows = np.column_stack([column.values for column in columns])
+        lying = (
+            Column("", "", row, interval_s, start_time_s, not at) for at, row in enumerate(rows)
+        )
+        return [to_traces(list(lying))]
     length = int(facts.quantity("segmentsize pointssegment") or 0)
     promised = length * (facts.quantity("segments") or 1) or facts.quantity(
         "recordlength samples points numberofdatapoints"

@@ -166,6 +166,12 @@ def test_plain_columns(read, text, interval_s, channels):
     assert traces[0].interval_s == (interval_s and pytest.approx(interval_s))
 
 
+def test_a_wide_table_has_a_channel_a_row(read):
+    lying = [np.arange(150) / 4, np.sin(np.arange(150))]
+    ((trace,),) = read("\n".join("\t".join(map(str, row)) for row in lying)).segments
+    assert trace.values == pytest.approx(lying[1]) and trace.interval_s == 0.25
+
+
 def test_a_sequence_in_text_is_split(read):
     body = rows("{t},{v}") + rows("{t},{mv}", TIMES + 1e-7)
     first, second = read("LECROY,1\nSegments,2,SegmentSize,6\nTime,Ampl\n" + body).segments
