@@ -145,7 +145,7 @@ def plan_location(
             waves=waves,
             paths=paths,
             image=images[list(Estimator).index(settings.density) if compare else 0],
-            comparisons=images if compare else (),
+            comparisons=tuple(each.thinned() for each in images if compare),
             loci_m=np.hstack([np.empty((2, 0)), *curves], dtype=np.float32),
             crossings_m=intersections(loci, waves, mesh).astype(np.float32),
             notes=(

@@ -67,7 +67,8 @@ def path_at(location: Location, selected: PathSurvey, x_m: float, y_m: float) ->
 
 
 def trace_figure(survey: PathSurvey, settings: LocateSettings) -> Figure:
-    flight_us, magnitude_mv = survey.flight_s * 1e6, survey.magnitude * 1e3
+    flight_us, envelope_us = survey.flight_s * 1e6, survey.envelope_s * 1e6
+    magnitude_mv = survey.magnitude * 1e3
     # The baseline may be a hundred times the change, which is what the figure is for.
     top = max(survey.magnitude.max(), survey.threshold.max())
     divisor = max(round(np.abs(survey.baseline).max() / top), 1) if top else 1
@@ -75,14 +76,14 @@ def trace_figure(survey: PathSurvey, settings: LocateSettings) -> Figure:
     series = [
         Series(name, flight_us, survey.baseline * 1e3 / divisor, colour=Tone.MUTED),
         Series("Change", flight_us, survey.change * 1e3),
-        Series("Threshold", flight_us, survey.threshold * 1e3, "dashed", 2),
+        Series("Threshold", envelope_us, survey.threshold * 1e3, "dashed", 2),
     ]
     if settings.picker == Picker.MATCHED:
-        series.append(Series("Matched filter", flight_us, magnitude_mv, colour=1))
+        series.append(Series("Matched filter", envelope_us, magnitude_mv, colour=1))
     guides = tuple(Guide("", "x", each.time_s * 1e6, colour=Tone.BAD) for each in survey.echoes[:1])
     if survey.echoes:
         picks_us = survey.echoes[0].times_s * 1e6
-        heights_mv = np.interp(picks_us, flight_us, magnitude_mv)
+        heights_mv = np.interp(picks_us, envelope_us, magnitude_mv)
         series.append(Series("Picks", picks_us, heights_mv, "points", Tone.BAD, "plus"))
     return Figure(survey.path.name, _FLIGHT_AXIS, "Signal (mV)", tuple(series), guides)
 

@@ -85,7 +85,7 @@ def findings_table(location: Location) -> Table:
         (number, each.x_m * 1e3, each.y_m * 1e3, each.radius95_m * 1e3, len(each.paths))
         for number, each in enumerate(location.findings, 1)
     )
-    note = "The image has {1} × {0} nodes.".format(*location.image.values.shape)
+    note = "The image has {1} × {0} nodes.".format(*location.image.shades.shape)
     return Table("Findings", columns, rows, note=note if rows else "No damage was located.")
 
 
@@ -162,7 +162,7 @@ def _figure(location: Location, image: PlateImage, title: str, extra: list[Serie
         series.append(Series("95 % region", rim_mm.real, rim_mm.imag, colour=Tone.BAD))
     low_mm, high_mm = np.multiply([location.mesh.low, location.mesh.high], 1e3)
     # The outer nodes lie on the plate's edges, so their pixels reach half a step beyond.
-    half_mm = (high_mm - low_mm) / (np.array(image.values.shape[::-1]) - 1) / 2
+    half_mm = (high_mm - low_mm) / (np.array(image.shades.shape[::-1]) - 1) / 2
     x_range, y_range = map(tuple, np.transpose([low_mm - half_mm, high_mm + half_mm]).tolist())
     picture = Image(f"{image.quantity} (relative)", image.values, x_range, y_range, (0.0, 1.0))
     return Figure(

@@ -84,7 +84,9 @@ def test_a_rim_echoes_earlier_by_the_slope(path, waves, centre):
 def survey_of(path, time_s):
     echo = Echo(np.array([time_s]), time_s, 0.0, 1.0)
     trace = np.ones(1000)
-    return PathSurvey(path, (echo,), "", 1, 0.0, -5e-5, 3e-7, trace, trace, trace, 0.1 * trace)
+    return PathSurvey(
+        path, (echo,), "", 1, 0.0, -5e-5, 3e-7, trace, trace, trace[::4], 0.1 * trace[::4]
+    )
 
 
 def findings_of(transducers, centre, radius_m):

@@ -13,11 +13,11 @@ from shm_gui.analysis.location.geometry import Mesh, Waves
 from shm_gui.analysis.location.loci import Locus, empirical_map
 from shm_gui.analysis.location.settings import ESTIMATOR_NAMES, Fusion, LocateSettings
 from shm_gui.analysis.location.survey import PathSurvey
-from shm_gui.model.arrays import FloatArray
+from shm_gui.model.arrays import FloatArray, IntArray
 from shm_gui.model.geometry import Point
 from shm_gui.model.progress import Progress, no_progress
 
-_REFERENCE_STEPS = 200
+_REFERENCE_STEPS = 240
 """Along the diagonal. The reference images are smooth, so a coarse mesh shows all they hold."""
 
 
@@ -25,11 +25,20 @@ _REFERENCE_STEPS = 200
 class PlateImage:
     method: str
     quantity: str
-    values: FloatArray
-    """(y, x) from 0 to 1 on nodes from edge to edge; half precision keeps saved results small."""
+    shades: IntArray
+    """(y, x) from 0 to 255, on nodes from edge to edge. A byte a node keeps saved results small."""
     peak: Point | None
     """None if the image is empty, or if the method judges that it shows no damage."""
     findings: tuple[Finding, ...] = ()
+
+    @property
+    def values(self) -> FloatArray:
+        return self.shades.astype(np.float32) / 255
+
+    def thinned(self) -> "PlateImage":
+        """With about half as many nodes each way, for showing small."""
+        rows, columns = (np.linspace(0, n - 1, n // 2 + 1).round() for n in self.shades.shape)
+        return replace(self, shades=self.shades[np.ix_(rows.astype(int), columns.astype(int))])
 
 
 def probability_image(
@@ -47,7 +56,7 @@ def probability_image(
     listener = Listener(surveys, waves, mesh, estimator, _tolerance_s(waves, settings))
     findings, values = find_damage(listener, settings.fusion, progress)
     peak = (findings[0].x_m, findings[0].y_m) if findings else None
-    return PlateImage(name, quantity, values.astype(np.float16), peak, findings)
+    return PlateImage(name, quantity, _shades(values), peak, findings)
 
 
 def path_image(
@@ -66,7 +75,7 @@ def delay_and_sum(surveys: Sequence[PathSurvey], waves: Waves, mesh: Mesh) -> Pl
     mesh = _coarse(mesh, _REFERENCE_STEPS)
     latest_s = 2 * mesh.diagonal_m / min(waves.incident_m_s, waves.scattered_m_s)
     times_s = np.arange(-latest_s / 2, latest_s, waves.duration_s / 32)
-    tables = [np.interp(times_s, each.flight_s, each.magnitude) for each in surveys]
+    tables = [np.interp(times_s, each.envelope_s, each.magnitude) for each in surveys]
     values = fuse([each.path for each in surveys], times_s, np.array(tables), waves, mesh)
     return _relative("Delay-and-sum", "Amplitude", values, mesh)
 
@@ -100,7 +109,11 @@ def _coarse(mesh: Mesh, steps: int) -> Mesh:
     return replace(mesh, step_m=max(mesh.step_m, mesh.diagonal_m / steps))
 
 
+def _shades(values: FloatArray) -> IntArray:
+    return np.asarray(np.rint(255 * np.clip(values, 0, 1)), np.uint8)
+
+
 def _relative(method: str, quantity: str, values: FloatArray, mesh: Mesh) -> PlateImage:
     if (top := values.max()) <= 0:
-        return PlateImage(method, quantity, values.astype(np.float16), None)
-    return PlateImage(method, quantity, (values / top).astype(np.float16), mesh.peak(values))
+        return PlateImage(method, quantity, _shades(values), None)
+    return PlateImage(method, quantity, _shades(values / top), mesh.peak(values))

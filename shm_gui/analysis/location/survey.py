@@ -31,6 +31,7 @@ PhaseReader = Callable[[int, Progress], FloatArray]
 Wiring = Mapping[int, Mapping[int, Path]]
 """The paths of known geometry, by phase and then by sensor."""
 
+_ENVELOPE_STRIDE = 4
 _WEAKEST_ECHO = {Picker.MATCHED: 0.1, Picker.THRESHOLD: 0.25}
 
 
@@ -50,7 +51,7 @@ class PathSurvey:
     change: FloatArray
     """The mean of the compensated trials, less the baseline."""
     magnitude: FloatArray
-    """Of the change, through the matched filter."""
+    """Of the change, through the matched filter. It and the threshold are kept at `envelope_s`."""
     threshold: FloatArray
 
     @property
@@ -61,6 +62,10 @@ class PathSurvey:
     @property
     def flight_s(self) -> FloatArray:
         return self.start_s + self.step_s * np.arange(len(self.change))
+
+    @property
+    def envelope_s(self) -> FloatArray:
+        return self.flight_s[::_ENVELOPE_STRIDE]
 
 
 def calibrate_baseline(
@@ -144,6 +149,6 @@ def _survey(
         step_s=residual.step_s,
         baseline=residual.baseline,
         change=residual.trials.mean(axis=0),
-        magnitude=np.abs(filtered.mean(axis=0)),
-        threshold=picks.threshold.astype(np.float32),
+        magnitude=np.abs(filtered.mean(axis=0)[::_ENVELOPE_STRIDE]),
+        threshold=picks.threshold[::_ENVELOPE_STRIDE].astype(np.float32),
     )
