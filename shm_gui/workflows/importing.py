@@ -1,17 +1,16 @@
 """Importing files into a campaign, whole or not at all."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from shm_gui.model.layout import Channel, Kind, Layout, Phase
 from shm_gui.model.progress import Progress, no_progress, part
 from shm_gui.storage.campaign import Campaign, Shot
 from shm_gui.storage.readers.recording import FeatureTable, Recording
 from shm_gui.workflows.exchange import adopt_setup, import_exchange
+from shm_gui.workflows.import_features import add_features
 from shm_gui.workflows.import_plan import MAPPINGS, FileChoice, Plan
 from shm_gui.workflows.import_proposal import propose
 from shm_gui.workflows.import_sources import Source, survey
@@ -73,20 +72,11 @@ def carry_out(campaign: Campaign, plan: Plan, progress: Progress = no_progress) 
 
 
 def _add_whole_file(campaign: Campaign, file: FileChoice, progress: Progress) -> list[int]:
-    source, table = file.source, file.source.content
-    if not isinstance(table, FeatureTable):
-        return import_exchange(campaign, source.path, file.state or None, progress, source.digest)
-    rows: dict[str, list[int]] = defaultdict(list)
-    for row, state in enumerate(table.states):
-        rows[file.state or state].append(row)
-    phase = Phase(tuple(Channel(name, "") for name in table.names))
-    trial_ids: list[int] = []
-    for state, chosen in rows.items():
-        progress(len(trial_ids) / len(rows))
-        shot = Shot(0, table.values[:, chosen], source.path.name, source_digest=source.digest)
-        layout = Layout(Kind.FEATURES, 1.0, len(chosen), (phase,))
-        trial_ids.append(campaign.add_trial(state, layout, [shot]))
-    return trial_ids
+    source = file.source
+    how = (source.path, file.state or None, progress, source.digest)
+    if isinstance(source.content, FeatureTable):
+        return add_features(campaign, source.content, *how)
+    return import_exchange(campaign, *how)
 
 
 def _shots(trial: PlannedTrial, recordings: dict[Source, Recording]) -> list[Shot]:

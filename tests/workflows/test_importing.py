@@ -11,6 +11,7 @@ from shm_gui.model.geometry import Burst
 from shm_gui.model.layout import Kind, Role
 from shm_gui.storage.campaign import Campaign
 from shm_gui.workflows import import_sources
+from shm_gui.workflows.import_features import load_file
 from shm_gui.workflows.import_proposal import propose
 from shm_gui.workflows.import_sources import survey
 from shm_gui.workflows.importing import import_files
@@ -231,6 +232,20 @@ def test_options_are_remembered_for_the_next_files(tmp_path, command):
         assert first.layout == second.layout and first.layout.sample_rate_hz == 1e6
         assert first.layout.phases[0].sensors[0].transducer == 2
         np.testing.assert_equal(campaign.read([second], role=None)[0], signals[[2, 0]])
+
+
+def test_one_file_of_either_kind_fills_a_temporary_campaign(tmp_path, campaign):
+    write(tmp_path / "wave.csv")
+    (tmp_path / "rows.csv").write_text("state,f\nok,1.5\nworn,2.5\nok,3.5\n")
+    for name in ("wave.csv", "rows.csv"):
+        load_file(campaign, tmp_path / name)
+    states = campaign.contents().states
+    assert {name: each.record_count for name, each in states.items()} == {
+        "wave": 1,
+        "ok": 2,
+        "worn": 1,
+    }
+    assert campaign.read(states["ok"].trials).tolist() == [[[1.5, 3.5]]]
 
 
 def test_open_guided_waves(tmp_path, command):

@@ -11,8 +11,6 @@ from shm_gui.storage.readers.delimited import TextTable
 from shm_gui.storage.readers.recording import Recording, Trace, check_axis
 from shm_gui.storage.readers.waveform_table import filled_columns
 
-SIGNATURE = "LabVIEW Measurement"
-
 
 def parse(text: str, progress: Progress) -> Recording:
     starts = list(re.finditer(r"\nChannels([\t,;])", text))

@@ -7,11 +7,9 @@ import charset_normalizer
 
 from shm_gui.model.errors import InputError
 from shm_gui.model.progress import Progress
-from shm_gui.storage.readers import lvm
 from shm_gui.storage.readers.delimited import TextTable
 from shm_gui.storage.readers.feature_table import read_features
 from shm_gui.storage.readers.recording import FeatureTable, Recording
-from shm_gui.storage.readers.waveform_table import read_segments
 
 # Among all code pages, a lone "µ" in a sea of digits is as likely to be read as another letter.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
@@ -25,7 +23,14 @@ def read(path: Path, progress: Progress) -> Recording | FeatureTable:
         raise InputError("this is neither text nor one of the binary formats that can be read")
     if "\n" not in text:
         text = text.replace("\r", "\n")
-    if text.lstrip().startswith(lvm.SIGNATURE):
+    # These two are imported late, so that a command on a feature table starts sooner.
+    if re.match(r"\s*LabVIEW Measurement", text):
+        from shm_gui.storage.readers import lvm
+
         return lvm.parse(text, progress)
     table = TextTable(text)
-    return read_features(table, progress) or Recording(read_segments(table, progress))
+    if features := read_features(table, progress):
+        return features
+    from shm_gui.storage.readers.waveform_table import read_segments
+
+    return Recording(read_segments(table, progress))
