@@ -21,6 +21,7 @@ from shm_gui.storage.campaign import Campaign
 from shm_gui.workflows.analyses import Analysis
 from shm_gui.workflows.bogie_records import (
     check_alike,
+    mismatches,
     read_records,
     state_records,
     vibration_states,
@@ -146,12 +147,12 @@ class Selection:
 def select_records(contents: Contents, train: Sequence[str]) -> Selection:
     training = [trial for name in dict.fromkeys(train) for trial in state_records(contents, name)]
     check_alike(training)
-    trials, refused = [], dict[str, list[int]]()
-    for trial in contents.usable(Kind.VIBRATION):
-        if differences := trial.layout.differences(training[0].layout):
-            refused.setdefault("; ".join(differences), []).append(trial.id)
-        else:
-            trials.append(trial)
+    usable = contents.usable(Kind.VIBRATION)
+    refused = {
+        why: [each.id for each in odd] for why, odd in mismatches(usable, training[0]).items()
+    }
+    left_out = set().union(*refused.values())
+    trials = [trial for trial in usable if trial.id not in left_out]
     row_of = {trial.id: row for row, trial in enumerate(trials)}
     states = []
     for name, members in vibration_states(contents).items():

@@ -12,7 +12,7 @@ from shm_gui.model.presentation import Figure, Guide, Image, Range, Series, Symb
 from shm_gui.workflows.bogie import BogieResult
 
 _SYMBOLS: tuple[Symbol, ...] = ("circle", "triangle", "diamond", "star", "plus", "cross")
-_MOST_MARKS, _MOST_MARKS_ON_MAP = 300, 70
+_MOST_MARKS, _MOST_MARKS_ON_MAP = 300, 50
 _MOST_TIMELINE_MARKS = 1500
 _ROWS_HIGH = 16
 """The height of the 1-D densities, in rows of samples."""
@@ -97,7 +97,9 @@ def plane_figure(result: BogieResult, state: int) -> Figure:
         _FREQUENCY,
         "Relative magnitude",
         series,
-        image=Image("Density (1/Hz)", values, (low, high), (bottom, top)),
+        image=Image(
+            "Density (1/Hz)", values, (low, high), (bottom, top), (0, 0.5 * float(values.max()))
+        ),
         x_range=(low, high),
         y_range=(bottom, top),
     )

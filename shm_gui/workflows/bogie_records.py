@@ -35,14 +35,24 @@ def state_records(contents: Contents, name: str) -> tuple[Trial, ...]:
     return states[name]
 
 
+def mismatches(trials: Sequence[Trial], reference: Trial) -> dict[str, list[Trial]]:
+    """The records that cannot be compared with the reference, by how they differ."""
+    layouts = {id(trial.layout): trial.layout for trial in trials}
+    why = {key: "; ".join(layout.differences(reference.layout)) for key, layout in layouts.items()}
+    found: dict[str, list[Trial]] = {}
+    for trial in trials:
+        if difference := why[id(trial.layout)]:
+            found.setdefault(difference, []).append(trial)
+    return found
+
+
 def check_alike(trials: Sequence[Trial]) -> None:
     first = trials[0]
-    for trial in {id(each.layout): each for each in reversed(trials)}.values():
-        if differences := trial.layout.differences(first.layout):
-            raise InputError(
-                f"Record {trial.id} of “{trial.state}” does not match record {first.id} of "
-                f"“{first.state}”: {'; '.join(differences)}. Exclude one of them."
-            )
+    for difference, (trial, *_) in mismatches(trials, first).items():
+        raise InputError(
+            f"Record {trial.id} of “{trial.state}” does not match record {first.id} of "
+            f"“{first.state}”: {difference}. Exclude one of them."
+        )
 
 
 def read_records(campaign: Campaign, trials: Sequence[Trial]) -> Records:

@@ -26,6 +26,7 @@ from shm_gui.workflows.bogie_records import vibration_states
 from shm_gui.workflows.modes import KIND, PICKS, StateModes, plan_modes
 
 _TONE_DAMPING = 0.002
+_LOWEST_LEVEL_DB = -25
 _MOST_LEGEND_ENTRIES = 8
 _REASONS = {
     Status.STABLE: "It is stable: a lower order has a pole of like frequency, damping and shape.",
@@ -141,7 +142,11 @@ def stabilisation_figure(
     ]
     shown = (spectrum.frequency_hz >= x_range[0]) & (spectrum.frequency_hz <= x_range[1])
     power = spectrum.density[found.live].sum(axis=0)
-    level_db = 10 * np.log10(np.maximum(power / power.max(), 1e-20))
+    level_db = 10 * np.log10(
+        np.maximum(power / np.median(power[shown] if shown.any() else power), 1e-20)
+    )
+    # The slope of an anti-alias filter would otherwise flatten the peaks.
+    level_db[level_db < _LOWEST_LEVEL_DB] = np.nan
     series.append(
         Series(
             "Spectrum",

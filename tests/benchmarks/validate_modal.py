@@ -58,11 +58,11 @@ def measured_modes():
     print("frame", modes_hz([np.array(sheet.to_python()[1:]).T], 200).round(2))
 
 
-def accuracies(path, train=("healthy", "faulty")):
+def accuracies(path, train=("healthy", "faulty"), methods=METHODS):
     """Per cent of test records right, by each method; with one state, faulty ones are novel."""
     shares = []
     with open_data(path) as campaign:
-        for method in METHODS:
+        for method in methods:
             predicted = classify_records(campaign, train, method).predicted()
             right = [
                 np.mean([label == "healthy" for label in predicted[name]])
@@ -91,5 +91,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         coach(Path(folder) / "coach.npz")
     if VIBRATION.is_dir():
-        print("grandstand:", accuracies(VIBRATION / "grandstand.npz").mean(axis=1))
+        print(
+            "grandstand:",
+            accuracies(VIBRATION / "grandstand.npz", methods=METHODS[::2]).mean(axis=1),
+        )
         measured_modes()

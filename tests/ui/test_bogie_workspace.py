@@ -66,7 +66,7 @@ def test_import_runs_train_and_classify_a_new_run(user, tmp_path):
     click_plot(user, segments.timeline, 110, 0.5)
     segments.clock.setInterval(10_000)
     user.click(segments.replay)
-    assert headline.text() == "“Monday” looks like “Sound”"
+    assert headline.text() == "“Monday” so far looks like “Sound”"
     assert sum(len(each.x) for each in segments.timeline.figure.series) == 1
     segments.clock.setInterval(1)
     user.qtbot.waitUntil(lambda: segments.replay.text() == "Replay")

@@ -13,7 +13,7 @@ from shm_gui.model.progress import Progress, no_progress
 FALSE_ALARMS = 0.003
 STRAY_SHARE = 0.02
 """Of poles that fall anywhere. It bounds what one stray pole can do to a segment's score."""
-SHRINKAGE = 0.1
+SHRINKAGE = 0.3
 
 
 def _beyond_limit(distance: FloatArray, own: FloatArray) -> BoolArray:
@@ -21,7 +21,10 @@ def _beyond_limit(distance: FloatArray, own: FloatArray) -> BoolArray:
     from scipy.special import stdtrit
 
     reach = stdtrit(len(own) - 1, 1 - FALSE_ALARMS) * np.sqrt(1 + 1 / len(own))
-    return np.asarray(distance > max(own.mean() + reach * own.std(ddof=1), np.quantile(own, 0.99)))
+    return np.asarray(
+        distance
+        > max(own.mean() + reach * own.std(ddof=1), np.quantile(own, 0.99, method="higher"))
+    )
 
 
 def likeliest_densities(

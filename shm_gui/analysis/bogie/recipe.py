@@ -18,7 +18,7 @@ USUAL_SAMPLES, SHORT_SAMPLES, FEWEST_SAMPLES = 2000, 256, 96
 """Lengths of a segment, after decimation."""
 WANTED_SEGMENTS = 20
 MOST_PAIRS = 6
-HANKEL_ROWS = 48
+HANKEL_ROWS, MOST_HANKEL_ROWS, ROWS_PER_CHANNEL = 48, 128, 12
 _SURVEYED_RECORDS, _SURVEYED_SAMPLES = 24, 1 << 16
 
 
@@ -96,7 +96,8 @@ def choose_recipe(
         )
     decimation = max(1, min(decimation, segment // SHORT_SAMPLES))
     channels = tuple(np.flatnonzero(found.live).tolist())
-    rows = max(4, min(HANKEL_ROWS, segment // decimation // 6) // len(channels))
+    size = int(np.clip(ROWS_PER_CHANNEL * len(channels), HANKEL_ROWS, MOST_HANKEL_ROWS))
+    rows = max(4, min(size, segment // decimation // 6) // len(channels))
     if order:
         check_order(order, rows, len(channels))
     usual = (each for each in USUAL_ORDERS if each <= highest_order(rows, len(channels)))

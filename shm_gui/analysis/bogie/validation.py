@@ -166,5 +166,7 @@ def accuracy_of(guesses: IntArray, splits: Splits) -> Accuracy:
 
 def best_state(scores: FloatArray) -> IntArray:
     """Along the last axis; undecided where no state scores above another."""
-    decided = scores.max(axis=-1) > scores.min(axis=-1)
-    return np.where(decided, scores.argmax(axis=-1), UNDECIDED).astype(np.int8)
+    best = scores.argmax(axis=-1)
+    # Of equal scores the first wins, so a tie for all shows between the first two.
+    decided = (best > 0) | (scores[..., 0] > scores[..., 1])
+    return np.where(decided, best, UNDECIDED).astype(np.int8)

@@ -52,9 +52,13 @@ class SegmentsPanel(Panel):
         self.timeline.point_clicked.connect(self._point_clicked)
 
     @property
+    def replaying(self) -> bool:
+        return self.clock.isActive()
+
+    @property
     def arrived(self) -> IntArray:
         """All the segments, or during a replay those up to the current one."""
-        return self._segments[: self.position.value() + 1 if self.clock.isActive() else None]
+        return self._segments[: self.position.value() + 1 if self.replaying else None]
 
     def show_segments(self, result: BogieResult, subject: str, segments: IntArray) -> None:
         self._set_replaying(False)
@@ -105,16 +109,17 @@ class SegmentsPanel(Panel):
             self._time_clicked(float(figure.series[series].x[point]))
 
     def _toggle_replay(self) -> None:
-        self._set_replaying(not self.clock.isActive())
-        if self.clock.isActive() and self.position.value() == self.position.maximum():
+        self._set_replaying(not self.replaying)
+        if self.replaying and self.position.value() == self.position.maximum():
             self.position.setValue(0)
         else:
             self._draw_segment()
 
     def _advance(self) -> None:
-        self.position.setValue(self.position.value() + 1)
-        if self.position.value() == self.position.maximum():
-            self._set_replaying(False)
+        if self.position.value() < self.position.maximum():
+            self.position.setValue(self.position.value() + 1)
+        else:
+            self._toggle_replay()
 
     def _set_replaying(self, replaying: bool) -> None:
         if replaying:

@@ -57,7 +57,7 @@ class BogieWorkspace(Workspace):
             self, document, "Classifying", _plan_classification, self._show, classified
         )
         self.modes_runner = Runner(
-            self,
+            self.modes_header,
             document,
             "Identifying modes",
             self._plan_modes,
@@ -138,7 +138,8 @@ class BogieWorkspace(Workspace):
             if self._in_view == "accuracy" or not result.new_states:
                 answer = bogie_views.answer(result)
             else:
-                answer = bogie_views.segments_answer(result, self._subject, self.segments.arrived)
+                subject = self._subject + (" so far" if self.segments.replaying else "")
+                answer = bogie_views.segments_answer(result, subject, self.segments.arrived)
             self.header.show_answer(answer, provenance(outcome.record))
 
     def _state_chosen(self, index: int) -> None:
