@@ -40,6 +40,7 @@ LOCATE_SETTINGS = Key("locate_settings", LocateSettings())
 
 MOST_PATHS = 4096
 MOST_MESH_STEPS = 2000
+MOST_CYCLES_ACROSS = 2000
 MOST_TRIALS = 200
 """Of the baseline, and of the state. By then the timing tolerance outweighs all noise."""
 _CALIBRATION_TRIALS = 8
@@ -124,7 +125,7 @@ def plan_location(
         calibration = calibrate_baseline(
             wiring, layout, few, burst, settings, part(progress, 0, 0.1)
         )
-        waves = _waves(calibration, burst, setup, settings)
+        waves = _waves(calibration, burst, setup, mesh, settings)
         span = _useful_span(layout, calibration, waves, mesh)
         readers = _reader(campaign, before, span), _reader(campaign, after, span)
         paths = survey_paths(
@@ -238,11 +239,19 @@ def _burst(setup: Setup, layout: Layout, traces: FloatArray) -> Burst:
     return burst
 
 
-def _waves(calibration: Calibration, burst: Burst, setup: Setup, settings: LocateSettings) -> Waves:
+def _waves(
+    calibration: Calibration, burst: Burst, setup: Setup, mesh: Mesh, settings: LocateSettings
+) -> Waves:
     incident_m_s = scattered_m_s = calibration.speed_m_s
     if settings.scattering == Scattering.CONVERTED:
         shear_m_s = shear_speed_m_s(setup.material) if setup.material else None
         scattered_m_s = settings.converted_speed_m_s or shear_m_s or _SHEAR_SHARE * incident_m_s
+    slowest_m_s = min(incident_m_s, scattered_m_s)
+    if mesh.diagonal_m / slowest_m_s * burst.frequency_hz > MOST_CYCLES_ACROSS:
+        raise InputError(
+            f"At {slowest_m_s:.4g} m/s the burst takes over {MOST_CYCLES_ACROSS:,} cycles to cross "
+            "the plate. Check the units of the positions, the speed and the delay."
+        )
     return Waves(incident_m_s, scattered_m_s, burst.frequency_hz, burst.duration_s)
 
 

@@ -152,14 +152,23 @@ def _figure(location: Location, image: PlateImage, title: str, extra: list[Serie
     x_mm, y_mm = np.transpose(location.transducers) * 1e3
     series = [*extra, Series("Transducers", x_mm, y_mm, "points", 1, "square", labels=names)]
     if peaks := [(each.x_m, each.y_m) for each in image.findings] or [*filter(None, [image.peak])]:
-        labels = tuple(_place(each.x_m, each.y_m) for each in image.findings)
         x_mm, y_mm = np.transpose(peaks) * 1e3
-        series.append(Series("Peak", x_mm, y_mm, "points", Tone.BAD, "plus", 9, labels))
+        series.append(Series("Peak", x_mm, y_mm, "points", Tone.BAD, "plus", 9))
     if image.findings:
         turn = np.append(np.exp(np.linspace(0, 2j * np.pi, 65)), np.nan)
         rims = [complex(each.x_m, each.y_m) + each.radius95_m * turn for each in image.findings]
         rim_mm = np.concatenate(rims) * 1e3
         series.append(Series("95 % region", rim_mm.real, rim_mm.imag, colour=Tone.BAD))
+        vague_m = _VAGUE_SHARE * location.mesh.diagonal_m
+        # Above the region, where the coordinates hide none of it.
+        tops_mm = (
+            np.array(
+                [(each.x_m, each.y_m + min(each.radius95_m, vague_m)) for each in image.findings]
+            )
+            * 1e3
+        )
+        labels = tuple(_place(each.x_m, each.y_m) for each in image.findings)
+        series.append(Series("", tops_mm[:, 0], tops_mm[:, 1], "points", size=0, labels=labels))
     low_mm, high_mm = np.multiply([location.mesh.low, location.mesh.high], 1e3)
     # The outer nodes lie on the plate's edges, so their pixels reach half a step beyond.
     half_mm = (high_mm - low_mm) / (np.array(image.shades.shape[::-1]) - 1) / 2
@@ -187,7 +196,6 @@ def sections(location: Location) -> list[Section]:
             plate_figure(location),
             findings_table(location),
             comparison_table(location),
-            path_views.trace_figure(clearest, location.settings),
             path_views.density_figure(clearest),
             path_views.normality_text(clearest),
         ]

@@ -75,6 +75,10 @@ def findings_text(state, location):
     return ", ".join(found) or "none"
 
 
+def rounded(value_mm):
+    return f"{value_mm:.1f}" if value_mm < 10 else f"{value_mm:.0f}"
+
+
 def show(*cells):
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
@@ -93,7 +97,7 @@ def estimators():
                     for state in HOLES:
                         location = locate(campaign, state, replace(chosen, picker=picker), True)
                         for image in location.comparisons:
-                            text = f"{error_mm(state, image.peak):.0f}" if image.peak else "–"
+                            text = rounded(error_mm(state, image.peak)) if image.peak else "–"
                             cells.setdefault(image.method, []).append(text)
                     show(snr_db, paths, picker, *(" / ".join(each) for each in cells.values()))
 

@@ -227,6 +227,7 @@ def test_with_every_path_dead_the_plate_is_not_called_healthy(locate, steel):
         ((), {"burst_frequency_hz": 320.0}, "does not fit"),
         (("--mesh-step-m", 1e-4), {}, "mesh step"),
         (("--speed-m-s", 5), {}, "Wave speed"),
+        (("--speed-m-s", 50), {}, "cycles to cross"),
         (("--without", "PZT1 to PZT9"), {}, "no path"),
         (("--state", "c"), {}, "no state"),
     ],

@@ -91,7 +91,10 @@ def calibrate(
             break
         # Packets that overlap an edge echo are off by far more than the rest.
         fitted &= errors <= max(4 * np.median(errors[fitted]), width_s / 3)
-        line = _least_squares(lengths_m[fitted], travel_s[fitted], speed_m_s, delay_s, width_s / 2)
+        refined = _least_squares(
+            lengths_m[fitted], travel_s[fitted], speed_m_s, delay_s, width_s / 2
+        )
+        line = refined if refined[0] > 1 / FASTEST_M_S else line
     ahead = np.where(times < travel_s[:, None], heights / height[:, None], 0).max(axis=1)
     precursor = float(np.median(ahead[fitted])) if fitted.any() else 0.0
     return Calibration(float(1 / line[0]), float(line[1]), lengths_m, travel_s, fitted, precursor)

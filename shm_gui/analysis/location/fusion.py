@@ -31,7 +31,7 @@ def fuse(
     integer addition and one look-up. Paths in opposite directions share even those.
     """
     speeds = (waves.incident_m_s, waves.scattered_m_s)
-    tick_s = mesh.step_m / max(speeds) / _TICKS_PER_STEP
+    tick_s = mesh.step_m / min(speeds) / _TICKS_PER_STEP
     merged: dict[tuple[_Leg, ...], FloatArray] = {}
     for path, table in zip(paths, tables, strict=True):
         legs = tuple(sorted(zip((path.actuator, path.sensor), speeds, strict=True)))

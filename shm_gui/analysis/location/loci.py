@@ -35,7 +35,7 @@ def trace_locus(locus: Locus, waves: Waves, mesh: Mesh, count: int = 241) -> Flo
     thinness = math.sqrt((ratio * reach - length) / (ratio * reach + length))
     angle = 2 * np.arctan2(thinness * np.sin(half), np.cos(half))
     linear, constant = ratio * reach - length * np.cos(angle), reach**2 - length**2
-    radius = constant / (linear + np.sqrt(linear**2 - (ratio**2 - 1) * constant))
+    radius = constant / (linear + np.sqrt(np.abs(linear**2 - (ratio**2 - 1) * constant)))
     angle += math.atan2(other[1] - origin[1], other[0] - origin[0])
     points = np.add(origin, (radius * [np.cos(angle), np.sin(angle)]).T)
     points[((points < mesh.low) | (points > mesh.high)).any(axis=1)] = np.nan

@@ -40,7 +40,9 @@ def align_together(reference: Reference, spectra: ComplexArray) -> tuple[Aligned
     No damage changes a trace by as much as the trace itself; a loose or swapped cable does.
     """
     aligned = align(reference, spectra, shared=True)
-    change = power(difference(reference, aligned.envelopes, aligned.fade)).mean(axis=-1)
+    # A trace with no likeness was divided by a gain of almost zero, so its square is huge.
+    left = difference(reference, aligned.envelopes, aligned.fade).astype(np.complex128)
+    change = power(left).mean(axis=-1)
     return aligned, spectra.any(axis=-1) & (change < power(reference.envelopes).mean(axis=-1))
 
 
