@@ -56,6 +56,7 @@ class _Status:
 @dataclass(eq=False)
 class Job:
     title: str
+    lane: str
     cancellable: bool
     status: _Status
     future: Future[Any]
@@ -108,7 +109,7 @@ class Jobs(QObject):
             self._lanes[lane] = ThreadPoolExecutor(_POOL_THREADS if lane == POOL else 1, lane)
         status = _Status()
         future = self._lanes[lane].submit(work, status)
-        job = Job(title, cancellable, status, future, on_done, on_error, on_cancel)
+        job = Job(title, lane, cancellable, status, future, on_done, on_error, on_cancel)
         self.running.append(job)
         if not self._timer.isActive():
             self._timer.start()
@@ -131,6 +132,14 @@ class Jobs(QObject):
         self._timer.stop()
 
     def _collect(self) -> None:
+        # An analysis may be deep in one long library call. Nothing depends on its ending, so
+        # the user need not wait for that.
+        for each in tuple(self.running):
+            if each.lane == POOL and each.status.cancelled and (each.title or each.on_cancel):
+                on_cancel, each.title = each.on_cancel, ""
+                each.drop()
+                if on_cancel:
+                    on_cancel()
         # One a tick, so that the window is drawn between two heavy callbacks.
         job = next((job for job in self.running if job.future.done()), None)
         if job is None:

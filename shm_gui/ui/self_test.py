@@ -50,6 +50,11 @@ def coloured_pixels(view: FigureView) -> int:
     return int((np.ptp(pixels, axis=1) > 50).sum())
 
 
+def busy(window: MainWindow) -> bool:
+    """Whether a job is running or a figure is still to be drawn."""
+    return bool(window.jobs.running) or any(view.busy for view in window.findChildren(FigureView))
+
+
 def _settle(window: MainWindow) -> None:
     """Run the window until it has had no job for some moments."""
     deadline, quiet, loop = time.monotonic() + _TIMEOUT_S, 0, QEventLoop()
@@ -58,7 +63,7 @@ def _settle(window: MainWindow) -> None:
             raise _Fault(f"still busy after {_TIMEOUT_S} s")
         QTimer.singleShot(20, loop.quit)
         loop.exec()
-        quiet = 0 if window.jobs.running else quiet + 1
+        quiet = 0 if busy(window) else quiet + 1
 
 
 def _require_drawn(window: MainWindow, name: str, screenshots: Path | None) -> None:

@@ -34,13 +34,15 @@ def watch(window, act, done=lambda: True, at_least_s=0.0):
 
     Returns the time that took, drawing included, and the longest gap between heartbeats.
     """
+    from shm_gui.ui.self_test import busy
+
     loop, beats, quiet = QEventLoop(), [time.perf_counter()], 0
 
     def beat():
         nonlocal quiet
         beats.append(time.perf_counter())
-        busy = window.jobs.running or not done() or beats[-1] - beats[0] < at_least_s
-        quiet = 0 if busy else quiet + 1
+        waiting = busy(window) or not done() or beats[-1] - beats[0] < at_least_s
+        quiet = 0 if waiting else quiet + 1
         if quiet == 5:
             loop.quit()
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QTabBar
 
 from shm_gui.ui import preferences
-from shm_gui.ui.self_test import coloured_pixels
+from shm_gui.ui.self_test import busy, coloured_pixels
 from shm_gui.ui.theme import apply_theme
 from shm_gui.ui.window import MainWindow
 
@@ -28,7 +28,7 @@ class User:
         quiet = 0
         while quiet < 3:
             self.qtbot.wait(2)
-            quiet = 0 if self.window.jobs.running else quiet + 1
+            quiet = 0 if busy(self.window) else quiet + 1
             self.qtbot.waitUntil(lambda: not self.window.jobs.running, timeout=timeout_s * 1000)
 
     def click(self, widget, point=None, modifier=Qt.KeyboardModifier.NoModifier):

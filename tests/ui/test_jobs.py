@@ -62,6 +62,23 @@ def test_the_jobs_strip_shows_progress_and_cancels(qtbot, user):
     assert cancelled == [True]
 
 
+def test_cancel_is_heard_at_once_even_inside_a_long_call(qtbot, jobs):
+    started, release, endings = threading.Event(), threading.Event(), []
+    job = jobs.submit(
+        "Long call",
+        lambda _: (started.set(), release.wait(10)),
+        endings.append,
+        on_cancel=lambda: endings.append("cancelled"),
+    )
+    assert started.wait(10)
+    job.cancel()
+    qtbot.waitUntil(lambda: bool(endings))
+    assert not job.future.done()
+    release.set()
+    qtbot.waitUntil(lambda: not jobs.running)
+    assert endings == ["cancelled"]
+
+
 def test_a_superseded_result_is_dropped_even_if_it_finishes_last(qtbot, user, exchange_file):
     user.drop(exchange_file())
     release, started, wanted, shown = threading.Event(), threading.Event(), ["slow"], []

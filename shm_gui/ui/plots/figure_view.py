@@ -1,5 +1,6 @@
 """A plot in the window: zoom, cursor read-out, clicks and export."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from shm_gui.ui.widgets.basics import column, label
 from shm_gui.ui.widgets.exporting import export
 
 _CLICK_RADIUS_PIXELS = 9
+_BREATH_S = 0.002
 _BUTTON_SIZE = 22
 _ZOOM_STEP = 0.7
 _PAN_STEP = 0.2
@@ -33,13 +35,15 @@ class FigureView(QWidget):
     point_clicked = Signal(int, int)
     """The index of a series that has markers or bars, and of its point."""
 
+    _last_drawn = 0.0
+
     def __init__(self) -> None:
         super().__init__()
         self.figure: Figure | None = None
         self._canvas: Canvas | None = None
         self._waiting = False
         self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self.draw_now)
+        self._soon.timeout.connect(self._draw_in_turn)
         self.setLayout(column())
         self.setMinimumSize(140, 110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -59,10 +63,22 @@ class FigureView(QWidget):
             self._soon.start()
 
     def draw_now(self) -> None:
-        """Figures are otherwise drawn one an event, so that several do not stall the window."""
         if self._waiting and self.figure:
             self._waiting = False
             self.canvas.draw(self.figure, current_theme())
+
+    @property
+    def busy(self) -> bool:
+        """Whether it is about to draw."""
+        return self._soon.isActive()
+
+    def _draw_in_turn(self) -> None:
+        """One figure for each turn of the event loop, so that several do not stall the window."""
+        if time.perf_counter() - FigureView._last_drawn < _BREATH_S:
+            self._soon.start()
+        elif self._waiting:
+            self.draw_now()
+            FigureView._last_drawn = time.perf_counter()
 
     def sizeHint(self) -> QSize:
         return QSize(320, 220)

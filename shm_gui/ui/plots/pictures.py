@@ -1,11 +1,9 @@
 """Figures as pictures. Call these on the GUI thread."""
 
-from PySide6.QtCore import QBuffer, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QBuffer, QRect, QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from shm_gui.model.presentation import Figure
 from shm_gui.ui.plots.canvas import Canvas
-from shm_gui.ui.theme import LIGHT
 
 
 def canvas_image(canvas: Canvas, scale: float = 2) -> QImage:
@@ -35,16 +33,3 @@ def canvas_svg(canvas: Canvas) -> bytes:
     with QPainter(svg) as painter:
         canvas.paint_into(painter, QRectF(canvas.rect()))
     return bytes(buffer.data().data())
-
-
-def figure_image(figure: Figure, size: QSize, scale: float = 2) -> QImage:
-    """A figure on white paper, laid out at `size` and drawn `scale` times as finely."""
-    canvas = Canvas()
-    canvas.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    canvas.resize(size)
-    canvas.show()
-    canvas.draw(figure, LIGHT)
-    image = canvas_image(canvas, scale)
-    canvas.hide()
-    canvas.deleteLater()
-    return image
