@@ -127,6 +127,12 @@ def test_one_long_record_a_state_is_cut_and_a_gap_costs_one_segment():
     assert "other parts of the same records" in training.training_notes[0]
 
 
+def test_offset_and_drift_do_not_change_the_recipe():
+    records, rng = runs(20, 0), np.random.default_rng(1)
+    drifting = [each + 9.81 + rng.normal(size=each.shape).cumsum(axis=1) for each in records]
+    assert trained(drifting).recipe.top_hz == pytest.approx(trained(records).recipe.top_hz, rel=0.2)
+
+
 def test_duplicates_train_once():
     first = runs(20, 0)
     training = trained(first * 2, runs(20, 1))

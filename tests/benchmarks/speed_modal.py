@@ -14,6 +14,8 @@ from tests.modal_structures import modal_response
 
 os.environ["TQDM_DISABLE"] = "1"
 RATE_HZ = 100.0
+# Answers are compared at a modest order, since the highest split modes at random.
+COMPARED_ORDER = 16
 TIMBER = SHARED_DATA / "vibration" / "timber-building.npz"
 PYOMA_SCRIPT = """
 import json, sys
@@ -34,8 +36,8 @@ print(json.dumps({"modes": [{"frequency_hz": f} for f in poles[np.isfinite(poles
 
 def ours(segments, rows, orders):
     poles = Subspace(lagged_products(segments, 2 * rows)).poles(RATE_HZ, orders)
-    top = poles[poles.order == orders[-1]]
-    return np.split(top.frequency_hz, np.searchsorted(top.segment, range(1, len(segments))))
+    kept = poles[poles.order == COMPARED_ORDER]
+    return np.split(kept.frequency_hz, np.searchsorted(kept.segment, range(1, len(segments))))
 
 
 def with_pyoma(signals, rows, orders, method):
@@ -44,14 +46,15 @@ def with_pyoma(signals, rows, orders, method):
     logging.disable(logging.INFO)
     hankel, _ = ssi.build_hank(signals, signals, rows, method)
     observability, a, c, _ = ssi.SSI_fast(hankel, rows, orders[-1], step=2)
-    return ssi.SSI_poles(observability, a, c, orders[-1], 1 / RATE_HZ, step=2, HC=False)[0][:, -1]
+    poles = ssi.SSI_poles(observability, a, c, orders[-1], 1 / RATE_HZ, step=2, HC=False)[0]
+    return poles[:, COMPARED_ORDER // 2]
 
 
 def with_koma(signals, rows, orders):
     from koma.oma import covssi
 
     poles, _ = covssi(signals.T, RATE_HZ, rows, orders, showinfo=False, return_flat=False)
-    return np.abs(poles[-1]) / (2 * np.pi)
+    return np.abs(poles[orders.index(COMPARED_ORDER)]) / (2 * np.pi)
 
 
 def with_strid(signals, rows, orders):
@@ -61,7 +64,7 @@ def with_strid(signals, rows, orders):
     modes = [strid.Mode.find_modes_from_ss(*system.perform(n, rows)[:2], RATE_HZ) for n in orders]
     for cached in (system._Y, system._T):
         cached.cache_clear()
-    return np.abs([mode.eigenvalue for mode in modes[-1]]) / (2 * np.pi)
+    return np.abs([mode.eigenvalue for mode in modes[orders.index(COMPARED_ORDER)]]) / (2 * np.pi)
 
 
 def nearest(found_hz, wanted_hz):

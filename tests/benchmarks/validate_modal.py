@@ -54,7 +54,8 @@ def measured_modes():
     for name in ("timber-building", "shear-frame"):
         data = np.load(VIBRATION / f"{name}.npz")
         print(name, modes_hz(data["accelerations"], float(data["sample_rate_hz"])).round(4))
-    sheet = CalamineWorkbook.from_path(VIBRATION / "frame-case1.xlsx").get_sheet_by_index(0)
+    book = CalamineWorkbook.from_path(VIBRATION / "frame-case1.xlsx")
+    sheet = book.get_sheet_by_index(0)
     print("frame", modes_hz([np.array(sheet.to_python()[1:]).T], 200).round(2))
 
 
@@ -95,4 +96,6 @@ if __name__ == "__main__":
             "grandstand:",
             accuracies(VIBRATION / "grandstand.npz", methods=METHODS[::2]).mean(axis=1),
         )
+        alone = accuracies(VIBRATION / "grandstand.npz", ["healthy"], METHODS[::2])
+        print("  one state, healthy and faulty:", alone.tolist())
         measured_modes()

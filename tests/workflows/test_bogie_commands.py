@@ -74,7 +74,7 @@ def test_states_that_are_alike_are_said_to_be(tmp_path, nominal):
 def test_labels_stay_aligned_with_records_whatever_the_states_are_called(
     command, tmp_path, nominal
 ):
-    weak = coach_records(Fault(0, 0.2), 22, 5)
+    weak = coach_records(Fault(0, 0.4), 22, 5)
     new = np.array([weak[20], nominal[20], nominal[21], weak[21]])
     new[1, 0, 7] = np.nan
     for first, second in (("healthy", "damaged"), ("damaged", "healthy")):

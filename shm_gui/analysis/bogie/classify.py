@@ -1,6 +1,7 @@
 """Training every method, choosing one, and labelling each segment and record with it."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -109,9 +110,9 @@ def _search(
 ) -> tuple[tuple[Density, ...], dict[MethodName, Search], list[FloatArray]]:
     recipe, splits, segments = training.recipe, training.splits, training.segments
     components = []
-    for bands in spectral.band_counts(recipe):
+    for width, full in product(spectral.band_widths(recipe), (False, True)):
         progress(0, "Cross-validating")
-        features = spectral.spectral_features(segments, recipe, bands)
+        features = spectral.spectral_features(segments, recipe, width, full=full)
         components.append(spectral.components(features, training.chosen))
     known = [each[training.chosen] for each in components]
     searches: dict[MethodName, Search] = {
@@ -130,8 +131,8 @@ def _search(
 def _spectral_scores(
     training: Training, search: Search, components: list[FloatArray]
 ) -> FloatArray:
-    resolution, shrinkage = search.best
-    values = components[resolution]
+    width, full, shrinkage = search.best
+    values = components[2 * width + full]
     (logs,) = spectral.discriminants(
         values[training.chosen], training.splits.state, spectral.SHRINKAGES[[shrinkage]], values
     )

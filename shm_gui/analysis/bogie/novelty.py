@@ -11,6 +11,7 @@ from shm_gui.model.arrays import BoolArray, FloatArray
 from shm_gui.model.progress import Progress, no_progress
 
 FALSE_ALARMS = 0.003
+MARGIN = 1.25
 STRAY_SHARE = 0.02
 """Of poles that fall anywhere. It bounds what one stray pole can do to a segment's score."""
 SHRINKAGE = 0.3
@@ -21,10 +22,9 @@ def _beyond_limit(distance: FloatArray, own: FloatArray) -> BoolArray:
     from scipy.special import stdtrit
 
     reach = stdtrit(len(own) - 1, 1 - FALSE_ALARMS) * np.sqrt(1 + 1 / len(own))
-    return np.asarray(
-        distance
-        > max(own.mean() + reach * own.std(ddof=1), np.quantile(own, 0.99, method="higher"))
-    )
+    # Distances are skewed, so the farthest held-out ones count as well as their spread.
+    farthest = np.quantile(own, 0.99, method="higher") - own.mean()
+    return np.asarray(distance - own.mean() > max(reach * own.std(ddof=1), MARGIN * farthest))
 
 
 def likeliest_densities(
@@ -76,8 +76,8 @@ def novel_by_density(
 def novel_by_spectra(training: Training, progress: Progress = no_progress) -> BoolArray:
     """Whether the cross-spectral features lie far from those of every training state."""
     splits, chosen = training.splits, training.chosen
-    bands = spectral.band_counts(training.recipe)[:2][-1]
-    features = spectral.spectral_features(training.segments, training.recipe, bands)
+    width = spectral.band_widths(training.recipe)[:2][-1]
+    features = spectral.spectral_features(training.segments, training.recipe, width, full=True)
     known = features[chosen]
     novel = np.ones(len(features), bool)
     for state in range(splits.state_count):

@@ -28,6 +28,8 @@ class Recipe:
     channels: tuple[int, ...]
     """Those that carry a signal."""
     segment_samples: int
+    top_hz: float
+    """Above this the response is faint."""
     decimation: int
     block_rows: int
     orders: tuple[int, ...]
@@ -78,6 +80,7 @@ def choose_recipe(
     lengths = np.array(records.lengths)
     typical = int(min(np.median(lengths[list(each)]) for each in members))
     top_hz = highest_hz or _top_of_response_hz(found.spectrum, found.live, rate_hz)
+    top_hz = min(top_hz, 0.4 * rate_hz)
     decimation = max(1, int(0.3 * rate_hz / top_hz))
     if segment_s:
         segment = round(segment_s * rate_hz)
@@ -102,7 +105,7 @@ def choose_recipe(
         check_order(order, rows, len(channels))
     usual = (each for each in USUAL_ORDERS if each <= highest_order(rows, len(channels)))
     orders = (order,) if order else tuple(usual)
-    return Recipe(rate_hz, channels, segment, decimation, rows, orders)
+    return Recipe(rate_hz, channels, segment, top_hz, decimation, rows, orders)
 
 
 def _top_of_response_hz(spectrum: Spectrum, live: BoolArray, rate_hz: float) -> float:
@@ -113,9 +116,11 @@ def _top_of_response_hz(spectrum: Spectrum, live: BoolArray, rate_hz: float) -> 
     window = np.hanning(11)
     level = np.convolve(np.pad(level, 5, "edge"), window / window.sum(), "valid")
     floor = np.quantile(level[frequency_hz < 0.4 * rate_hz], 0.1)
-    # Per octave, so that slow drift counts for little.
-    excess = (level - 2 * floor) * frequency_hz
-    strong = frequency_hz[excess > 0.03 * excess.max()]
+    # Drift's power per octave only falls with frequency; a mode's rises out of that slope.
+    octave = level * frequency_hz
+    rising = octave > 3 * np.minimum.accumulate(octave)
+    excess = rising * (level - 2 * floor) * frequency_hz
+    strong = frequency_hz[excess > 0.03 * excess.max(initial=0)]
     return 1.25 * float(strong[-1]) if len(strong) else rate_hz / 2
 
 

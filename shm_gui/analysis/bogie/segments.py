@@ -16,7 +16,7 @@ from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray, IntArray
 from shm_gui.model.errors import InputError
 from shm_gui.model.progress import Progress, no_progress
 
-FINEST_BANDS = 96
+RESPONSE_BANDS, TAIL_BANDS = 96, 24
 HIGH_PASS = 0.005
 """As a share of the decimated rate."""
 MOST_DAMPING = 0.7
@@ -68,10 +68,11 @@ class Segments:
 
 
 def band_edges(recipe: Recipe) -> FloatArray:
-    """As shares of the sample rate; the bands widen with frequency, as peaks do."""
-    top = min(0.5, 1 / recipe.decimation)
+    """As shares of the sample rate: narrow bands over the response, then a few over its tail."""
+    top = max(recipe.top_hz / recipe.sample_rate_hz, 10 / recipe.segment_samples)
     lowest = 2 / recipe.segment_samples
-    return lowest + (top - lowest) * np.linspace(0, 1, FINEST_BANDS + 1) ** 1.3
+    response = lowest + (top - lowest) * np.linspace(0, 1, RESPONSE_BANDS + 1) ** 1.2
+    return np.append(response, np.geomspace(top, min(4 * top, 0.5), TAIL_BANDS + 1)[1:])
 
 
 def measure(records: Records, recipe: Recipe, progress: Progress = no_progress) -> Segments:
@@ -82,8 +83,8 @@ def measure(records: Records, recipe: Recipe, progress: Progress = no_progress) 
             "Choose longer segments."
         )
     flaw, digest = np.zeros(total, np.int8), np.zeros(total, np.int64)
-    power = np.ones((total, len(recipe.channels), FINEST_BANDS))
-    cross_power = np.ones((total, len(recipe.pairs), FINEST_BANDS), complex)
+    power = np.ones((total, len(recipe.channels), RESPONSE_BANDS + TAIL_BANDS))
+    cross_power = np.ones((total, len(recipe.pairs), RESPONSE_BANDS + TAIL_BANDS), complex)
     first, second = recipe.pair_places
     edges = band_edges(recipe)
 

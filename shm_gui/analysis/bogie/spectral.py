@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from shm_gui.analysis.bogie.recipe import Recipe
-from shm_gui.analysis.bogie.segments import FINEST_BANDS, Segments, band_edges
+from shm_gui.analysis.bogie.segments import RESPONSE_BANDS, Segments, band_edges
 from shm_gui.analysis.bogie.validation import Search, Splits, best_state
 from shm_gui.model.arrays import FloatArray, IntArray
 from shm_gui.model.progress import Progress, no_progress
@@ -20,27 +20,32 @@ LINES_PER_BAND = 3
 MOST_COMPONENTS = 200
 
 
-def band_counts(recipe: Recipe) -> list[int]:
-    """The resolutions that leave several spectral lines in each band."""
-    lines = band_edges(recipe)[-1] * recipe.segment_samples
-    counts = [FINEST_BANDS // 8, FINEST_BANDS // 4, FINEST_BANDS // 2, FINEST_BANDS]
-    return counts[:1] + [count for count in counts[1:] if count * LINES_PER_BAND <= lines]
+def band_widths(recipe: Recipe) -> list[int]:
+    """How many of the measured bands may be merged into one, widest first."""
+    lines = band_edges(recipe)[RESPONSE_BANDS] * recipe.segment_samples / RESPONSE_BANDS
+    return [8, *(width for width in (4, 2, 1) if width * lines >= LINES_PER_BAND)]
 
 
-def spectral_features(segments: Segments, recipe: Recipe, bands: int) -> FloatArray:
-    """(segment, feature): spectral shape, level ratios and coherency, but not the overall level."""
+def spectral_features(segments: Segments, recipe: Recipe, width: int, *, full: bool) -> FloatArray:
+    """(segment, feature): level ratios and coherency over the response.
+
+    The full set adds the faint tail, and the spectrum's shape. The overall level is never used.
+    """
     count = len(segments.record)
     power, cross = (
-        each.reshape(count, each.shape[1], bands, FINEST_BANDS // bands).sum(axis=-1)
+        each[..., : None if full else RESPONSE_BANDS]
         for each in (segments.power, segments.cross_power)
     )
+    starts = np.arange(0, power.shape[2], width)
+    power, cross = (np.add.reduceat(each, starts, axis=2) for each in (power, cross))
     power = np.maximum(power, 1e-15 * power.max(axis=2, keepdims=True))
     first, second = recipe.pair_places
     coherency = cross / np.sqrt(power[:, first] * power[:, second])
     level = np.log(power)
-    common = level.mean(axis=1, keepdims=True)
-    features = [common - common.mean(axis=2, keepdims=True), np.diff(level, axis=1)]
-    features += [coherency.real, coherency.imag]
+    features = [np.diff(level, axis=1), coherency.real, coherency.imag]
+    if full or not recipe.pairs:
+        common = level.mean(axis=1, keepdims=True)
+        features.append(common - common.mean(axis=2, keepdims=True))
     return np.concatenate(features, axis=1).reshape(count, -1)
 
 
@@ -69,17 +74,22 @@ def discriminants(
 
 
 def search_spectra(
-    resolutions: list[FloatArray], splits: Splits, progress: Progress = no_progress
+    feature_sets: list[FloatArray], splits: Splits, progress: Progress = no_progress
 ) -> Search:
-    """The grid (resolution, shrinkage), from each resolution's (segment, component) values."""
+    """The grid (band width, feature set, shrinkage).
+
+    `feature_sets` holds (segment, component) values: both sets of one width, then of the next.
+    """
     repeats, count = splits.fold.shape
-    guesses = np.empty((len(resolutions), len(SHRINKAGES), repeats, splits.fold_count, count), "i1")
+    guesses = np.empty(
+        (len(feature_sets), len(SHRINKAGES), repeats, splits.fold_count, count), "i1"
+    )
     for repeat, fold in enumerate(splits.fold):
         for first, second in combinations_with_replacement(range(splits.fold_count), 2):
             out = (fold == first) | (fold == second)
             other = np.where(fold[out] == first, second, first)
-            for values, guess in zip(resolutions, guesses, strict=True):
+            for values, guess in zip(feature_sets, guesses, strict=True):
                 progress((repeat + first / splits.fold_count) / repeats)
                 scores = discriminants(values[~out], splits.state[~out], SHRINKAGES, values[out])
                 guess[:, repeat, other, np.flatnonzero(out)] = best_state(scores)
-    return Search(guesses, splits)
+    return Search(guesses.reshape(-1, 2, *guesses.shape[1:]), splits)

@@ -110,25 +110,22 @@ def identify(
         step(0, "Identifying")
         rung, to_channels = _reduced(full, found.live, settings.block_rows)
         subspace = Subspace(rung.correlations[None])
+        # Slower bands have fewer samples, and go as high as they can.
         if settings.highest_order and number == 0:
             check_order(settings.highest_order, subspace.block_rows, subspace.channels)
         orders = _orders(subspace, rung, settings.highest_order)
-        poles = subspace.weighed_poles(rung.sample_rate_hz, orders, step)
-        poles = poles[(poles.frequency_hz >= lowest_hz) & (poles.frequency_hz < highest_hz)]
-        status = judge(poles, rung, settings.least_damping, settings.most_damping)
-        columns += [each + sum(map(len, parts)) for each in cluster(poles, status, len(orders))]
+        weighed = subspace.weighed_poles(rung.sample_rate_hz, orders, step)
+        own = weighed[(weighed.frequency_hz >= lowest_hz) & (weighed.frequency_hz < highest_hz)]
+        statuses.append(judge(own, rung, settings.least_damping, settings.most_damping))
+        earlier = sum(map(len, parts))
+        columns += [earlier + each for each in cluster(own, statuses[-1], len(orders))]
+        parts.append(_at_channels(own, to_channels))
         bands.append(
             Band(lowest_hz, highest_hz, rung.sample_rate_hz, subspace.block_rows, orders[-1])
         )
-        shape = poles.shape @ to_channels.T
-        shape = (shape / np.abs(shape).max(axis=1, keepdims=True)).astype(np.complex64)
-        parts.append(
-            Poles(poles.segment, poles.order, poles.frequency_hz, poles.damping_ratio, shape)
-        )
-        statuses.append(status)
-    poles = Poles.joined(parts)
+    poles, status = Poles.joined(parts), np.concatenate(statuses)
     modes = sorted((mode_of(poles, each) for each in columns), key=lambda mode: mode.frequency_hz)
-    status, drift = np.concatenate(statuses), drift_count(modes)
+    drift = drift_count(modes)
     for mode in modes[:drift]:
         status[mode.poles] = Status.DRIFT
     return Identification(
@@ -141,6 +138,13 @@ def identify(
         found.duration_s,
         found.notes,
     )
+
+
+def _at_channels(poles: Poles, to_channels: FloatArray) -> Poles:
+    """The poles as they are saved, with shapes at the sensors and not in principal components."""
+    shape = poles.shape @ to_channels.T
+    shape = (shape / np.abs(shape).max(axis=1, keepdims=True)).astype(np.complex64)
+    return Poles(poles.segment, poles.order, poles.frequency_hz, poles.damping_ratio, shape)
 
 
 def _bands(found: Survey, settings: ModalSettings) -> Iterator[tuple[Rung, float, float]]:
