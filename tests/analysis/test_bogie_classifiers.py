@@ -79,7 +79,7 @@ def test_the_discriminant_points_the_way_of_ridge_regression():
     rng, state = np.random.default_rng(0), np.repeat([0, 1], 30)
     known = rng.normal(size=(60, 8)) @ rng.normal(size=(8, 8)) + state[:, None]
     new = rng.normal(size=(20, 8))
-    (logs,) = spectral.discriminants(known, state, np.array([0.3]), new)
+    (logs,) = spectral.discriminant(known, state, np.array([0.3]))(new)
     ridge = Ridge(alpha=0.3 * 60).fit(known, 2 * state - 1).predict(new)
     ratio = (logs[:, 1] - logs[:, 0]) / ridge
     assert ratio[0] > 0 and ratio == pytest.approx(ratio[0])

@@ -31,7 +31,12 @@ def frequencies(modes):
     return [mode.frequency_hz for mode in modes]
 
 
-@given(st.integers(1, 40), st.integers(1, 3), st.integers(130, 700), st.integers(1, 128))
+@given(
+    st.integers(1, 6),
+    st.integers(1, 3),
+    st.sampled_from([130, 257, 700, 20_001]),
+    st.integers(1, 128),
+)
 def test_lagged_products_are_the_plain_sums(segments, channels, samples, lags):
     y = np.random.default_rng(0).normal(size=(segments, channels, samples))
     plain = [y[..., lag:] @ y[..., : samples - lag].mT for lag in range(lags)]

@@ -49,9 +49,10 @@ def long_rows(path, hours):
 
 def window_rows(path):
     with running_window() as window:
-        watch(window, lambda: window.files.open_path(path))
-        _, stall_s = watch(window, lambda: window.request("bogie"))
-        yield within("Opening Bogie: longest stall", stall_s, STALL_S)
+        _, stall_s = watch(
+            window, lambda: window.files.open_path(path), lambda: "bogie" in window.workspaces
+        )
+        yield within("Opening the bogie demo: longest stall", stall_s, STALL_S)
         workspace = window.workspaces["bogie"]
         document = workspace.document
 

@@ -1,7 +1,6 @@
 """Training every method, choosing one, and labelling each segment and record with it."""
 
 from dataclasses import dataclass
-from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -70,7 +69,7 @@ def classify(
         densities, scores = _one_state(training, method, unfamiliar, part(progress, 0.05, 1))
         accuracy, accuracies = None, {}
     else:
-        densities, searches, components = _search(training, part(progress, 0.05, 0.9))
+        densities, searches = _search(training, part(progress, 0.05, 0.9))
         rivals = searches if method == "auto" else {method: searches[method]}
         method = min(rivals, key=lambda name: rivals[name].merit.min())
         held_out = held_out_guesses(list(rivals.values()))
@@ -84,7 +83,7 @@ def classify(
             count = len(training.segments.record)
             scores = chosen.model.mean_densities(chosen.poles, count, part(progress, 0.9, 1))
         else:
-            scores = _spectral_scores(training, searches[method], components)
+            scores = spectral.likelihoods(training, searches[method].best, part(progress, 0.9, 1))
         scores[training.chosen] = held_out[0, :, None] == np.arange(scores.shape[1])
     segments = training.segments
     scores[segments.flaw != Flaw.NONE] = 0
@@ -107,16 +106,10 @@ def classify(
 
 def _search(
     training: Training, progress: Progress
-) -> tuple[tuple[Density, ...], dict[MethodName, Search], list[FloatArray]]:
+) -> tuple[tuple[Density, ...], dict[MethodName, Search]]:
     recipe, splits, segments = training.recipe, training.splits, training.segments
-    components = []
-    for width, full in product(spectral.band_widths(recipe), (False, True)):
-        progress(0, "Cross-validating")
-        features = spectral.spectral_features(segments, recipe, width, full=full)
-        components.append(spectral.components(features, training.chosen))
-    known = [each[training.chosen] for each in components]
     searches: dict[MethodName, Search] = {
-        "cross-spectra": spectral.search_spectra(known, splits, part(progress, 0, 0.2))
+        "cross-spectra": spectral.search_spectra(training, part(progress, 0, 0.2))
     }
     grids = search_densities(training.frequencies, splits, recipe, part(progress, 0.2, 1))
     densities = []
@@ -125,18 +118,7 @@ def _search(
         model = density_model(search.best, training.frequencies, splits.state, recipe)
         error = np.moveaxis(search.error, (0, 1), (-2, -1))[search.best[2:]]
         densities.append(Density(model, segments.frequencies[model.order], error))
-    return tuple(densities), searches, components
-
-
-def _spectral_scores(
-    training: Training, search: Search, components: list[FloatArray]
-) -> FloatArray:
-    width, full, shrinkage = search.best
-    values = components[2 * width + full]
-    (logs,) = spectral.discriminants(
-        values[training.chosen], training.splits.state, spectral.SHRINKAGES[[shrinkage]], values
-    )
-    return np.asarray(np.exp(logs - logs.max(axis=1, keepdims=True)))
+    return tuple(densities), searches
 
 
 def _one_state(

@@ -1,5 +1,6 @@
 """Is a segment further from a state than that state's own held-out segments are?"""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -77,24 +78,32 @@ def novel_by_spectra(training: Training, progress: Progress = no_progress) -> Bo
     """Whether the cross-spectral features lie far from those of every training state."""
     splits, chosen = training.splits, training.chosen
     width = spectral.band_widths(training.recipe)[:2][-1]
-    features = spectral.spectral_features(training.segments, training.recipe, width, full=True)
-    known = features[chosen]
-    novel = np.ones(len(features), bool)
-    for state in range(splits.state_count):
-        own = splits.state == state
-        distance = _log_distances(known[own], features)
+    features = spectral.FeatureSet(training.segments, training.recipe, width, full=True)
+    known = features.of(chosen)
+    members = [splits.state == state for state in range(splits.state_count)]
+    rulers = [_ruler(known[own]) for own in members]
+    distances = features.mapped(
+        lambda some: np.column_stack([ruler(some) for ruler in rulers]), progress
+    )
+    novel = np.ones(len(distances), bool)
+    for own, distance in zip(members, distances.T, strict=True):
         for out in splits.folds:
-            progress(state / splits.state_count)
-            distance[chosen[own & out]] = _log_distances(known[own & ~out], known[own & out])
+            progress(1)
+            distance[chosen[own & out]] = _ruler(known[own & ~out])(known[own & out])
         novel &= _beyond_limit(distance, distance[chosen[own]])
     return novel
 
 
-def _log_distances(known: FloatArray, new: FloatArray) -> FloatArray:
-    """Mahalanobis distances under a shrunken covariance, but for a constant factor."""
-    centre, scale = known.mean(axis=0), np.maximum(known.std(axis=0), 1e-6)
-    known, new = (known - centre) / scale, (new - centre) / scale
-    overlap = known @ new.T
-    gram = known @ known.T + SHRINKAGE * len(known) * np.eye(len(known))
-    explained = (overlap * np.linalg.solve(gram, overlap)).sum(axis=0)
-    return np.asarray(np.log(np.maximum((new**2).sum(axis=1) - explained, 1e-12)))
+def _ruler(known: FloatArray) -> Callable[[FloatArray], FloatArray]:
+    """Gives the log Mahalanobis distance under a shrunken covariance, but for a constant."""
+    standardise = spectral.standardiser(known)
+    known = standardise(known)
+    inverse = np.linalg.inv(known @ known.T + SHRINKAGE * len(known) * np.eye(len(known)))
+
+    def distance(features: FloatArray) -> FloatArray:
+        new = standardise(features)
+        overlap = new @ known.T
+        explained = (overlap @ inverse * overlap).sum(axis=1)
+        return np.asarray(np.log(np.maximum((new**2).sum(axis=1) - explained, 1e-12)))
+
+    return distance

@@ -62,7 +62,7 @@ class Segments:
     frequencies: dict[int, Frequencies]
     """By model order."""
     power: FloatArray
-    """(segment, channel, band)"""
+    """(segment, channel, band), relative to the segment's highest."""
     cross_power: ComplexArray
     """(segment, sensor pair, band)"""
 
@@ -83,8 +83,8 @@ def measure(records: Records, recipe: Recipe, progress: Progress = no_progress) 
             "Choose longer segments."
         )
     flaw, digest = np.zeros(total, np.int8), np.zeros(total, np.int64)
-    power = np.ones((total, len(recipe.channels), RESPONSE_BANDS + TAIL_BANDS))
-    cross_power = np.ones((total, len(recipe.pairs), RESPONSE_BANDS + TAIL_BANDS), complex)
+    power = np.ones((total, len(recipe.channels), RESPONSE_BANDS + TAIL_BANDS), np.float32)
+    cross_power = np.ones((total, len(recipe.pairs), RESPONSE_BANDS + TAIL_BANDS), np.complex64)
     first, second = recipe.pair_places
     edges = band_edges(recipe)
 
@@ -103,8 +103,10 @@ def measure(records: Records, recipe: Recipe, progress: Progress = no_progress) 
             transformed = Transformed(np.stack([each[1] for each in batch]), recipe.decimation)
             spectrum = transformed.spectrum[..., : int(edges[-1] * transformed.length) + 2]
             products = spectrum[:, first] * spectrum[:, second].conj()
-            power[index] = transformed.power_between(edges)
-            cross_power[index] = transformed.sums_between(products, edges)
+            bands = transformed.power_between(edges)
+            highest = bands.max(axis=(1, 2), keepdims=True)
+            power[index] = bands / highest
+            cross_power[index] = transformed.sums_between(products, edges) / highest
             poles = _poles(transformed.decimated(recipe.decimation, HIGH_PASS), recipe)
             parts.append(replace(poles, segment=index[poles.segment]))
     if not parts:

@@ -42,8 +42,8 @@ class Records:
 
 def varying(signals: FloatArray) -> BoolArray:
     """Which of (..., sample) signals are neither constant nor a straight line."""
-    steps = np.diff(signals)
-    return np.asarray(steps.min(axis=-1) < steps.max(axis=-1))
+    # Anything smaller than this would vanish when squared.
+    return np.asarray(np.ptp(np.diff(signals), axis=-1).astype(float) > 1e-100)
 
 
 def digest_of(signals: FloatArray) -> int:

@@ -59,15 +59,18 @@ def lagged_products(signals: FloatArray, lag_count: int) -> FloatArray:
         parts = np.split(signals, range(step, segments, step))
         return np.concatenate([lagged_products(part, lag_count) for part in parts])
     block = 1 << max(lag_count - 1, 31).bit_length()
-    count = -(-samples // block)
-    padded = np.zeros((segments, channels, count * block), signals.dtype)
-    padded[..., :samples] = signals
-    spectra = np.empty((segments, block + 1, channels, count), np.result_type(signals, 1j))
-    blocks = padded.reshape(segments, channels, count, block)
-    np.fft.rfft(blocks, 2 * block, out=spectra.transpose(0, 2, 3, 1))
-    earlier = spectra.conj().swapaxes(-1, -2)
     half_turn = (-1.0) ** np.arange(block + 1)[:, None, None]
-    cross = spectra @ earlier + half_turn * (spectra[..., 1:] @ earlier[..., :-1, :])
+    cross = np.zeros((segments, block + 1, channels, channels), complex)
+    count = min(max(_VALUES_IN_CACHE // (channels * block), 2 * channels), -(-samples // block))
+    spectra = np.empty((segments, block + 1, channels, count + 1), complex)
+    for start in range(0, samples, count * block):
+        piece = signals[..., start : start + (count + 1) * block]
+        padded = np.zeros((segments, channels, (count + 1) * block))
+        padded[..., : piece.shape[-1]] = piece
+        blocks = padded.reshape(segments, channels, count + 1, block)
+        np.fft.rfft(blocks, 2 * block, out=spectra.transpose(0, 2, 3, 1))
+        earlier = spectra[..., :-1].conj().mT
+        cross += spectra[..., :-1] @ earlier + half_turn * (spectra[..., 1:] @ earlier)
     return np.fft.irfft(cross, axis=1)[:, :lag_count]
 
 

@@ -73,7 +73,8 @@ class SegmentsPanel(Panel):
         with QSignalBlocker(self.position):
             self.position.setRange(0, max(len(segments) - 1, 0))
             self.position.setValue(self.position.maximum())
-        self.timeline.canvas.zoomed = False
+        if self.timeline.figure:
+            self.timeline.canvas.zoomed = False
         self._draw_densities()
 
     def _draw_densities(self) -> None:
