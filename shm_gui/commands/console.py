@@ -83,7 +83,7 @@ def add_setting_options(parser: argparse.ArgumentParser, *classes: type) -> None
             if kind is bool:
                 options = {"action": argparse.BooleanOptionalAction}
             elif info.choices:
-                options["choices"] = [value for value, _ in info.choices]
+                options["choices"] = [value for value, _ in info.choices if value is not None]
             flag = f"--{name.replace('_', '-')}"
             parser.add_argument(flag, help=info.tip.replace("%", "%%"), **options)
 

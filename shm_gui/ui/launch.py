@@ -1,6 +1,7 @@
 """Starting Qt, or saying exactly why it cannot start. This module loads without Qt."""
 
 import ctypes
+import logging
 import os
 import sys
 from pathlib import Path
@@ -73,6 +74,11 @@ def diagnose_start(message: str) -> str:
     return f"Qt cannot start. Check that the display can be reached. Qt says: {message}"
 
 
+def _unless_offscreen_chatter(_kind: object, _context: object, message: str) -> None:
+    if not message.startswith("This plugin does not support"):
+        logging.getLogger("qt").warning(message)
+
+
 def start_qt(*, needs_display: bool = True) -> "QApplication":
     """The application object. Without `needs_display`, it draws off screen if there is none."""
     if sys.platform == "linux" and not _platforms():
@@ -102,7 +108,7 @@ def start_qt(*, needs_display: bool = True) -> "QApplication":
 
     qInstallMessageHandler(listen)
     application = QApplication(["shm-gui"])
-    qInstallMessageHandler(None)
+    qInstallMessageHandler(_unless_offscreen_chatter)
     return application
 
 

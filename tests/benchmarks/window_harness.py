@@ -41,7 +41,7 @@ def watch(window, act, done=lambda: True, at_least_s=0.0):
     def beat():
         nonlocal quiet
         beats.append(time.perf_counter())
-        waiting = busy(window) or not done() or beats[-1] - beats[0] < at_least_s
+        waiting = not done() or busy(window) or beats[-1] - beats[0] < at_least_s
         quiet = 0 if waiting else quiet + 1
         if quiet == 5:
             loop.quit()
