@@ -60,7 +60,13 @@ def rows():
         work = f"{FILES} oscilloscope CSVs of {ROWS:,} rows"
         yield race(f"Reading {work}", lambda: list(read_files(paths)), peers, agree, 2, 5, False)
         yield race(
-            "The same on one thread", lambda: list(map(read_file, paths)), peers, agree, 2, 5, False
+            "The same, a file at a time",
+            lambda: list(map(read_file, paths)),
+            peers,
+            agree,
+            2,
+            5,
+            False,
         )
         elapsed_s, peak_mb, _ = process(*SHM_GUI, "import", Path(name, "command.shm"), folder)
         yield within(f"`shm-gui import` of {work}", elapsed_s, memory=f"{peak_mb:.0f} MB")

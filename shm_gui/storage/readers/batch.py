@@ -1,6 +1,5 @@
 """Reading many files at once. Parsing releases the GIL, so threads share the work."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -14,7 +13,8 @@ from shm_gui.storage.readers.recording import FeatureTable, Recording
 
 Outcome = Recording | FeatureTable | InputError
 
-_THREADS = min(os.cpu_count() or 1, 4)
+# More than the cores of a small machine, since each thread often waits for the parser's own.
+_THREADS = 4
 
 
 def read_files(paths: Sequence[Path], progress: Progress = no_progress) -> Iterator[Outcome]:

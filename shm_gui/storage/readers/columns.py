@@ -115,9 +115,10 @@ def _clock(place: int, column: Column, place_of_row: Callable[[int], str]) -> _C
     check_axis(unit)
     if unit not in ("", "s"):
         raise InputError(f"the time column's unit, “{unit}”, is not known; use s, ms, us or ns")
-    times = np.asarray(column.values, float) * factor
+    times = np.multiply(column.values, factor, dtype=float)
     rows = np.arange(len(times), dtype=float)
-    if not (known := np.isfinite(times)).all():
+    if not np.isfinite(times.sum()):
+        known = np.isfinite(times)
         times, rows = times[known], rows[known]
     if len(times) < 2:
         doubt = "the time column is empty" if len(column.values) > 1 else ""

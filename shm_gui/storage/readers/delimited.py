@@ -99,8 +99,8 @@ class TextTable(Table):
         frame = frame.select(list(wanted)) if len(wanted) < self.width else frame
         values: FloatArray = frame.to_numpy(order="fortran", writable=True).T
         # Polars fills a row that is empty or cut short with missing values, without a word.
-        if (missing := np.isnan(values)).any() and (
-            missing.all(axis=0).any()
+        if any(column.has_nulls() for column in frame) and (
+            np.isnan(values).all(axis=0).any()
             or lines.count(self._delimiter.encode()) != frame.height * (self.width - 1)
         ):
             return None

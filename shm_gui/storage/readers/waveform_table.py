@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from shm_gui.model.arrays import FloatArray
 from shm_gui.model.errors import InputError
 from shm_gui.model.progress import Progress
 from shm_gui.storage.readers.cells import number
@@ -66,28 +65,28 @@ def _segment(table: Table, columns: Sequence[Column], start: int, length: int) -
 def filled_columns(table: Table, progress: Progress) -> dict[int, Column]:
     """The analogue columns that hold any number, by their place in the row."""
     table.check_text_columns()
-    numbers = dict(zip(table.columns, table.numbers(progress), strict=True))
-    blank = {index: np.isnan(values) for index, values in numbers.items()}
-    filled = [index for index in numbers if not blank[index].all()]
-    names, units = _headings(table, filled)
+    block = table.numbers(progress)
+    numbers = dict(zip(table.columns, block, strict=True))
+    ends = dict.fromkeys(numbers, (0, 0))
+    # One look at the whole table shows that most have neither gaps nor over-range marks.
+    if not -_OVER_RANGE < block.min() <= block.max() < _OVER_RANGE:
+        block[np.abs(block) > _OVER_RANGE] *= np.inf
+        ends = {
+            index: (int(blank.argmin()), int(blank[::-1].argmin()))
+            for index, blank in zip(numbers, np.isnan(block), strict=True)
+            if not blank.all()
+        }
     columns = {}
-    for index, label, unit in zip(filled, names, units, strict=True):
+    for index, label, unit in zip(ends, *_headings(table, list(ends)), strict=True):
         values = numbers[index]
         if _NOT_ANALOGUE.fullmatch(label) or (
             _LOGIC_LINE.fullmatch(label) and np.isin(values, (0, 1)).all()
         ):
             continue
         name, unit = (label, unit) if unit else split_label(label)
-        ends = int(blank[index].argmin()), int(blank[index][::-1].argmin())
-        leading = index - 1 not in filled
-        columns[index] = Column(name, unit, _mark_over_range(values), None, None, leading, ends)
+        leading = index - 1 not in ends
+        columns[index] = Column(name, unit, values, leading=leading, blank_ends=ends[index])
     return columns
-
-
-def _mark_over_range(values: FloatArray) -> FloatArray:
-    if not -_OVER_RANGE < values.min() <= values.max() < _OVER_RANGE:
-        values[np.abs(values) > _OVER_RANGE] *= np.inf
-    return values
 
 
 def _headings(table: Table, columns: Sequence[int]) -> tuple[list[str], list[str]]:
