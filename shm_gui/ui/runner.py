@@ -121,13 +121,16 @@ class Runner(QObject, Generic[T]):
         self._notice.stop()
         if self._job:
             self._job.drop()
+            # It may have saved its result a moment before it was stopped.
+            self._document.refresh()
         self._job = None
 
     def _close(self) -> None:
-        self._stop()
+        self._notice.stop()
         self._panels = ()
 
     def _finished(self, result: T) -> None:
+        self._job = None
         self._stop()
         self.result = result
         for panel in self._panels:
