@@ -40,6 +40,8 @@ class Database:
         self.read_only = read_only or protected
         self._lock = threading.RLock()
         self._closed = False
+        self.commit_count = 0
+        """Of writes through this connection. Reading it never waits."""
         # A file that is only being read is still opened for writing where that is allowed,
         # because only then can SQLite roll back the journal that a crash left.
         address = f"{path.resolve().as_uri()}?mode={'ro' if protected else 'rw'}" if path else ""
@@ -103,6 +105,7 @@ class Database:
             try:
                 yield connection
                 connection.commit()
+                self.commit_count += write
             except BaseException:
                 connection.rollback()
                 raise

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from shm_gui.model.contents import ACTIVE_BASELINE, Baseline, Contents, Key, Trial
 from shm_gui.model.progress import Progress
@@ -50,6 +50,8 @@ class Document(QObject):
         self._poll = QTimer(self, interval=_OUTSIDE_POLL_MS)
         self._poll.timeout.connect(self._look_for_outside_changes)
         self._poll.start()
+        self._commits_seen = campaign.database.commit_count
+        jobs.changed.connect(self._catch_up, Qt.ConnectionType.QueuedConnection)
 
     @property
     def selected_states(self) -> list[str]:
@@ -97,7 +99,7 @@ class Document(QObject):
             self.edit("choosing a baseline", partial(activate_baseline, baseline=baseline))
 
     def refresh(self) -> None:
-        """Read the contents again, after a job has written to the campaign."""
+        """Read the contents again now. It happens anyway once the jobs that wrote have ended."""
         self._write("", lambda *_: None)
 
     def undo(self) -> None:
@@ -171,9 +173,13 @@ class Document(QObject):
         on_error: Callable[[str], object] | None = None,
     ) -> Job:
         campaign = self.campaign
+
+        def work(progress: Progress) -> tuple[T, int, Contents]:
+            return change(campaign, progress), campaign.database.commit_count, campaign.contents()
+
         return self.jobs.submit(
             title,
-            lambda progress: (change(campaign, progress), campaign.contents()),
+            work,
             partial(self._written, on_done),
             on_error,
             lane=WRITER,
@@ -181,9 +187,9 @@ class Document(QObject):
         )
 
     def _written(
-        self, on_done: Callable[[Any], object] | None, written: tuple[Any, Contents]
+        self, on_done: Callable[[Any], object] | None, written: tuple[Any, int, Contents]
     ) -> None:
-        outcome, contents = written
+        outcome, self._commits_seen, contents = written
         if contents != self.contents:
             self.contents = contents
             before, known = self.selection, contents.trial_by_id
@@ -193,6 +199,13 @@ class Document(QObject):
                 self.selection_changed.emit()
         if on_done:
             on_done(outcome)
+
+    def _catch_up(self) -> None:
+        """Show what jobs have written, whether they finished, failed or were stopped."""
+        commits = self.campaign.database.commit_count
+        if commits != self._commits_seen and not self.jobs.running and self._poll.isActive():
+            self._commits_seen = commits
+            self.refresh()
 
     def _look_for_outside_changes(self) -> None:
         if not self.jobs.running:

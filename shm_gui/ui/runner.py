@@ -121,8 +121,6 @@ class Runner(QObject, Generic[T]):
         self._notice.stop()
         if self._job:
             self._job.drop()
-            # It may have saved its result a moment before it was stopped.
-            self._document.refresh()
         self._job = None
 
     def _close(self) -> None:
@@ -130,14 +128,11 @@ class Runner(QObject, Generic[T]):
         self._panels = ()
 
     def _finished(self, result: T) -> None:
-        self._job = None
         self._stop()
         self.result = result
         for panel in self._panels:
             panel.show_content()
         self._show(result)
-        if isinstance(result, Outcome) and result.record not in self._document.contents.results:
-            self._document.refresh()
 
     def _failed(self, message: str) -> None:
         self._stop()
