@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from shm_gui.model.contents import Contents, ResultRecord
@@ -17,13 +16,7 @@ _VIEWS = ("diagnosis_views", "locate_views", "modes_views", "bogie_views", "clas
 
 
 def methods() -> list[Method[Any]]:
-    names = [f"{__package__}.{name}" for name in _VIEWS]
-    return [
-        method
-        for name in names
-        if find_spec(name)
-        for method in getattr(import_module(name), "METHODS", ())
-    ]
+    return [each for name in _VIEWS for each in import_module(f".{name}", __package__).METHODS]
 
 
 def default_analyses(contents: Contents) -> Iterator[Analysis[Any]]:

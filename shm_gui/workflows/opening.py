@@ -27,9 +27,9 @@ def open_data(path: Path, progress: Progress = no_progress) -> Iterator[Campaign
 
                 import_exchange(data, path, progress=progress)
             elif not in_place:
-                from shm_gui.workflows.importing import import_files
+                from shm_gui.workflows.import_features import load_file
 
-                import_files(data, [path], progress=progress)
+                load_file(data, path, progress)
             yield data
         except InputError as error:
             if path.name in str(error):

@@ -39,7 +39,7 @@ def test_a_killed_capture_keeps_every_trial_it_reported(tmp_path, long_run):
 def test_a_killed_import_is_whole_or_absent(command, exchange_file, tmp_path, long_run):
     delays, interrupted = random.Random(2), 0
     large = exchange_file("large.npz", signals=np.ones((50, 2, 3, 50_000), np.float32))
-    for _ in range(50 if long_run else 2):
+    for attempt in range(50 if long_run else 2):
         path = tmp_path / "Εισαγωγή 1.shm"
         journal = path.with_name(f"{path.name}-journal")
         command("import", path, exchange_file())
@@ -48,7 +48,8 @@ def test_a_killed_import_is_whole_or_absent(command, exchange_file, tmp_path, lo
         ) as process:
             while process.poll() is None and not journal.exists():
                 time.sleep(0.001)
-            time.sleep(delays.uniform(0, 0.1))
+            # However fast the disk is, the first kill falls within the transaction.
+            time.sleep(delays.uniform(0, 0.06) if attempt else 0)
             process.kill()
         count = len(whole_trials(path))
         assert count == 100 if process.returncode == 0 else count in (50, 100)
