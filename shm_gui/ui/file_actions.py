@@ -21,7 +21,7 @@ from shm_gui.ui.preferences import (
     ask_folder,
     ask_save_path,
     remember_file,
-    unused_campaign_path,
+    unused_path,
 )
 from shm_gui.workflows.exchange import export_exchange
 from shm_gui.workflows.opening import is_campaign
@@ -82,7 +82,7 @@ class FileActions(QObject):
 
             start_import(self._window, self.document, paths)
         elif paths:
-            path = unused_campaign_path(paths[0].stem if len(paths) == 1 else paths[0].parent.name)
+            path = unused_path(paths[0].stem if len(paths) == 1 else paths[0].parent.name, "shm")
             self._start(
                 "Creating the campaign",
                 partial(_open, path, create=True),
@@ -97,7 +97,7 @@ class FileActions(QObject):
         self.receive(ask_folder(self._window, "Import a folder"))
 
     def demo(self, name: str) -> None:
-        work = partial(_open, unused_campaign_path(f"Demo {name}"), demo=name)
+        work = partial(_open, unused_path(f"Demo {name}", "shm"), demo=name)
         self._start(f"Simulating the {name} demo", work, _DEMO_WORKSPACES[name])
 
     def save_copy(self) -> None:
@@ -154,9 +154,8 @@ class FileActions(QObject):
         self._replace(Document(campaign, contents, self._jobs, self), workspace)
         if campaign.path:
             remember_file(campaign.path)
-            self.done.emit(
-                f"{campaign.path}" + ("" if campaign.read_only else " is saved as you work")
-            )
+            keeping = "read-only: nothing is saved" if campaign.read_only else "saved as you work"
+            self.done.emit(f"{campaign.path} is {keeping}")
         if then:
             then()
 

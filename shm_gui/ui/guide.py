@@ -1,7 +1,7 @@
 """The manual, read offline from the pages that ship with the program."""
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QTextDocument
+from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from shm_gui.model.paths import DOCS
@@ -12,6 +12,17 @@ _PICTURE_WIDTH = 820
 
 
 class _Browser(QTextBrowser):
+    def space_out(self) -> None:
+        """Qt's Markdown leaves no room above a heading."""
+        block = self.document().begin().next()
+        while block.isValid():
+            style, cursor = block.blockFormat(), QTextCursor(block)
+            if style.headingLevel():
+                style.setTopMargin(3 * SPACING)
+                style.setBottomMargin(SPACING)
+                cursor.setBlockFormat(style)
+            block = block.next()
+
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
@@ -28,6 +39,7 @@ class Guide(QDialog):
         self.browser.document().setDocumentMargin(3 * SPACING)
         self.browser.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.browser.anchorClicked.connect(self._follow)
+        self.browser.sourceChanged.connect(self.browser.space_out)
         buttons = row(
             button("Back", self.browser.backward, "arrow-left"),
             button("Contents", self._show_contents, "format-list-bulleted"),

@@ -34,15 +34,15 @@ def _documents() -> Path:
     return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
 
 
-def unused_campaign_path(name: str) -> Path:
-    """Where a campaign goes when the user has not been asked, as for a demo or a dropped file."""
-    folder = _documents() / "shm-gui"
+def unused_path(name: str, suffix: str, folder: Path | None = None) -> Path:
+    """Where a file goes when the user has not been asked, as for a demo or a report."""
+    folder = folder or _documents() / "shm-gui"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         taken = {path.stem for path in folder.iterdir()}
     except OSError as error:
         raise InputError(f"{folder}: {error.strerror}. Use File ▸ New campaign first.") from error
-    return folder / f"{unused_name(name, taken)}.shm"
+    return folder / f"{unused_name(name, taken)}.{suffix}"
 
 
 def _ask(dialog: QFileDialog) -> list[Path]:

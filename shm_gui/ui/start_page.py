@@ -13,6 +13,7 @@ from shm_gui.ui.theme import SPACING
 from shm_gui.ui.widgets.basics import column, label, row, tooltip
 
 _COLUMN_WIDTH = 290
+_STARTS = ("new", "open", "import", "import-folder")
 
 
 class StartPage(QWidget):
@@ -20,10 +21,7 @@ class StartPage(QWidget):
 
     def __init__(self, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.buttons = {
-            name: self._link(name, actions[name]) for name in ("new", "open", "import", *DEMOS)
-        }
-        links = list(self.buttons.values())
+        self.buttons = {name: self._link(name, actions[name]) for name in (*_STARTS, *DEMOS)}
         self.recent = QListWidget()
         self.recent.setAccessibleName("Recent campaigns")
         self.recent.setSpacing(2)
@@ -33,8 +31,10 @@ class StartPage(QWidget):
         self.recent.itemClicked.connect(self._chosen)
         self.recent.itemActivated.connect(self._chosen)
         columns = row(
-            column(label("Start", scale=1.2), *links[:3], None),
-            column(label("Try a demo (simulated data)", scale=1.2), *links[3:], None),
+            column(label("Start", scale=1.2), *map(self.buttons.get, _STARTS), None),
+            column(
+                label("Try a demo (simulated data)", scale=1.2), *map(self.buttons.get, DEMOS), None
+            ),
             column(label("Recent", scale=1.2), self.recent),
         )
         columns.setSpacing(4 * SPACING)

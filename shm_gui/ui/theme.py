@@ -26,6 +26,8 @@ class Theme:
     paper: str
     stripe: str
     line: str
+    outline: str
+    chosen: str
     text: str
     muted: str
     accent: str
@@ -52,6 +54,8 @@ LIGHT = Theme(
     paper="#ffffff",
     stripe="#f7f8fa",
     line="#d0d4da",
+    outline="#c8cdd4",
+    chosen="#a9cdf5",
     text="#1c2127",
     muted="#6b7480",
     accent="#1565b0",
@@ -65,6 +69,8 @@ DARK = Theme(
     paper="#1a1d21",
     stripe="#202429",
     line="#414852",
+    outline="#78828f",
+    chosen="#1b4f88",
     text="#e6e9ed",
     muted="#9aa3ae",
     accent="#3b82cf",
@@ -112,6 +118,17 @@ def apply_theme(choice: str) -> None:
     for tone, shared in _ICON_COLOURS.items():
         shared.setRgba(theme.colour(tone).rgba())
     application.setPalette(palette)
+    # Fusion draws an outline as a darker Window, which hides an unticked box in the dark, and the
+    # current workspace as a darker Button. Headings and scroll bars must not inherit the remedy.
+    for classes, changed, colour in (
+        (("QCheckBox", "QListWidget", "QTableView"), role.Window, theme.outline),
+        (("QHeaderView", "QScrollBar"), role.Window, theme.window),
+        (("QToolBar",), role.Button, theme.chosen),
+    ):
+        special = QPalette(palette)
+        special.setColor(changed, QColor(colour))
+        for name in classes:
+            application.setPalette(special, name)  # type: ignore[arg-type]
 
 
 @cache

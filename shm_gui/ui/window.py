@@ -29,7 +29,7 @@ from shm_gui.ui.preferences import log_path, preferences, recent_files, remember
 from shm_gui.ui.start_page import StartPage
 from shm_gui.ui.theme import apply_theme
 from shm_gui.ui.widgets.banners import MessageBar
-from shm_gui.ui.widgets.basics import column, label
+from shm_gui.ui.widgets.basics import Aside, column, label
 from shm_gui.ui.workspace import Workspace
 from shm_gui.ui.workspace_stack import WorkspaceStack
 
@@ -58,10 +58,9 @@ class MainWindow(QMainWindow):
         self._tree_dock.setWidget(self.tree)
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self._tree_dock)
         self.jobs_panel = JobsPanel(self.jobs)
-        self.status = label(muted=True)
-        self.status.setMinimumWidth(60)
+        self.status = Aside()
         self.statusBar().addPermanentWidget(self.jobs_panel, 1)
-        self.statusBar().addPermanentWidget(self.status)
+        self.statusBar().addPermanentWidget(self.status, 1)
         self.badge = label(scale=1.01)
         self.badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._recent_menu, self._panel_menu = build_menus(self, self.named_actions)
@@ -178,6 +177,8 @@ class MainWindow(QMainWindow):
         document = self.document
         self.tree.follow(document)
         self._tree_dock.setVisible(document is not None)
+        for name in WORKSPACES:
+            self.named_actions[name].setChecked(False)
         path = document and document.campaign.path
         self.setWindowTitle(f"{path.name} – shm-gui" if path else "shm-gui")
         self._update_actions()

@@ -68,6 +68,7 @@ class Workspace(QMainWindow):
         self.remembered_layout = QByteArray()
         self._arrangement: Arrangement = []
         self._laid_out = False
+        self._in_front: list[str] = []
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -93,6 +94,8 @@ class Workspace(QMainWindow):
     def show_panel(self, name: str) -> None:
         self.docks[name].show()
         self.docks[name].raise_()
+        if not self._laid_out:
+            self._in_front.append(name)
 
     def has_result(self) -> bool:
         """Whether any panel shows content and not a hint."""
@@ -110,6 +113,10 @@ class Workspace(QMainWindow):
             self._laid_out = True
             if not self.restoreState(self.remembered_layout):
                 self._share_space()
+            # A remembered layout also names the tabs last in front, but each campaign should open
+            # on its answer.
+            for name in self._in_front:
+                self.docks[name].raise_()
             self._update_titles()
 
     def _first_dock(self, arrangement: Arrangement) -> QDockWidget:
@@ -136,7 +143,7 @@ class Workspace(QMainWindow):
             for before, after in pairwise(tabs):
                 self.tabifyDockWidget(before, after)
                 after.show()
-            tabs[0].raise_()
+            self.show_panel(tabs[0].objectName())
 
     def _share_space(self) -> None:
         layout = self.layout()

@@ -188,7 +188,7 @@ def state_table(result: Classification) -> Table:
         shown: Sequence[Cell] = [share] if result.one_class else counts
         rows.append((state.name, finding, len(state.labels), *shown, int(state.extrapolated.sum())))
         tones.append(tone)
-    titles = ["Novel (%)"] if result.one_class else [f"As {name}" for name in result.label_names]
+    titles = ["Novel (%)"] if result.one_class else [f"As\n{name}" for name in result.label_names]
     return Table(
         "States",
         (

@@ -192,7 +192,7 @@ def quality_table(quality: Quality) -> Table:
     columns = (
         Column("Trial"),
         Column("State"),
-        Column("S/N (dB)", ".0f", "Each trace's rms over its noise floor; the median of these."),
+        Column("SNR (dB)", ".0f", "Each trace's rms over its noise floor; the median of these."),
         Column("Findings"),
     )
     rows, tones = [], []

@@ -43,7 +43,7 @@ def welch_table(diagnosis: Diagnosis, state: StateDiagnosis) -> Table:
         Column("t", ".2f", "The difference of the means, baseline less state, in standard errors."),
         Column("Critical t", ".2f", "The test rejects when |t| is larger than this."),
         Column("DoF", tip="Welch–Satterthwaite degrees of freedom, rounded down."),
-        Column("p", ".2g", "The chance of so large a t if the means were equal."),
+        Column("p", "#.2g", "The chance of so large a t if the means were equal."),
         Column("Decision", tip="Whether this one test rejects equal means. It is not a verdict."),
         Column("Normality", tip="The Welch test assumes normal scores; a chi-square test checks."),
     )

@@ -2,8 +2,9 @@ import math
 import re
 
 import pytest
+from pypdf import PdfReader
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from shm_gui.instruments.profile import BenchProfile
 from shm_gui.instruments.virtual.bench import VirtualBench, VirtualModels
@@ -172,7 +173,7 @@ def test_a_profile_is_described_saved_tested_and_its_log_saved(
     assert dialog.addresses["switch_address"].count() == 0, "no search before the click"
     user.click(dialog.search_button)
     assert dialog.addresses["switch_address"].itemText(0) == "GPIB0::9::INSTR"
-    user.click(dialog.buttons.button(QDialogButtonBox.StandardButton.Save))
+    user.click(dialog.save_button)
     assert bench_profiles.load_profiles()["<b>Shed</b>"].scope_address == lab.profile.scope_address
 
     user.click(bench.connect_button)
@@ -209,7 +210,7 @@ def test_a_click_on_the_plate_places_the_damage(user, capture):
     assert capture.session.conditions == conditions
 
 
-def test_a_new_plate_is_set_up_recorded_located_and_reported(user, capture, tmp_path, monkeypatch):
+def test_a_new_plate_is_set_up_recorded_located_and_reported(user, capture):
     user.do("signals/plate")
     editor = user.workspace.plate
     for name, value in {"width_m": 350, "height_m": 450, "frequency_hz": 350}.items():
@@ -227,9 +228,8 @@ def test_a_new_plate_is_set_up_recorded_located_and_reported(user, capture, tmp_
 
     user.click(capture.header.findings.map_button)
     assert user.window.workspace_name == "locate" and user.workspace.has_result()
-    monkeypatch.setattr(report_dialog, "ask_save_path", lambda *_: tmp_path / "report.pdf")
     user.do("report")
     dialog = user.dialog(report_dialog.ReportDialog)
-    user.click(dialog.save_button)
-    wait_for(user, dialog.open_button.isVisible)
-    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+    wait_for(user, dialog.open_button.isEnabled)
+    (report,) = capture.document.campaign.path.parent.glob("* report.pdf")
+    assert "Damage at" in " ".join(PdfReader(report).pages[0].extract_text().split())

@@ -114,6 +114,7 @@ def test_the_dialog_writes_a_marked_report_and_keeps_what_was_typed(
     user.drop(simulated)
     user.do("report")
     dialog = user.dialog(ReportDialog)
+    user.qtbot.waitUntil(dialog.save_button.isEnabled, timeout=60_000)
     user.qtbot.keyClicks(dialog.structure, "<b>Span & pier</b>")
     dialog.notes.setPlainText("Ещё раз")
     for said in ("does not exist", "Wrote"):
@@ -130,10 +131,28 @@ def test_the_dialog_writes_a_marked_report_and_keeps_what_was_typed(
     assert user.window.document.contents.get(DETAILS).operator == "Ana"
 
 
-def test_cancelling_while_pages_are_drawn_writes_nothing(user, simulated, tmp_path):
+def test_one_click_writes_a_report_beside_the_campaign_and_notes_update_it(user, simulated):
     user.drop(simulated)
+    path = user.window.document.campaign.path
+    earlier = path.with_name(f"{path.stem} report.pdf")
+    earlier.write_bytes(b"signed")
     user.do("report")
     dialog = user.dialog(ReportDialog)
+    user.qtbot.waitUntil(dialog.open_button.isEnabled, timeout=60_000)
+    (written,) = set(path.parent.glob("*.pdf")) - {earlier}
+    assert "Boundary" in pages_of(written)[0] and dialog.open_button.text() == "Open the report"
+
+    user.qtbot.keyClicks(dialog.operator, "Ana Ruiz")
+    assert dialog.open_button.text() == "Update the report"
+    user.click(dialog.open_button)
+    user.qtbot.waitUntil(dialog.open_button.isEnabled, timeout=60_000)
+    assert "Ana Ruiz" in pages_of(written)[0] and earlier.read_bytes() == b"signed"
+
+
+def test_cancelling_while_pages_are_drawn_writes_nothing(user, simulated, tmp_path):
+    user.drop(simulated)
+    dialog = ReportDialog(user.window, user.window.document)
+    dialog.open()
     dialog.bar.valueChanged.connect(lambda value: value > 20 and dialog.close_button.click())
     with user.qtbot.waitSignal(dialog.rejected, timeout=60_000):
         dialog.write(tmp_path / "a.pdf")

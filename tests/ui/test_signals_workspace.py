@@ -71,7 +71,7 @@ def stored_setup(user):
 
 def test_the_browser_follows_the_selection_in_every_view(user, open_signals):
     browser = open_signals(record).waveforms
-    assert "Trial 1 of “intact”" in browser.note.text()
+    assert "Trial 15 of “drilled”" in browser.note.text()
     user.window.document.select_state("drilled")
     user.settle()
     assert {each.name for each in browser.plot.figure.series} == {

@@ -36,6 +36,7 @@ class KnownStatesDialog(QDialog):
         self.setLayout(column(guidance, (self.states, 1), marks, margin=2 * SPACING))
         self.resize(480, 560)
         document.changed.connect(self._update)
+        self.states.selection_changed.connect(self._update)
         self._update()
 
     def _update(self) -> None:
@@ -48,6 +49,8 @@ class KnownStatesDialog(QDialog):
                 tuple(_TONES[each.known] for each in states),
             )
         )
+        for each in self.buttons.values():
+            each.setEnabled(bool(self.states.selected_rows))
 
     def _mark(self, known: Known) -> None:
         names = [str(self.states.table.rows[at][0]) for at in self.states.selected_rows]

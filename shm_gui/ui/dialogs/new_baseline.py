@@ -39,7 +39,8 @@ class NewBaselineDialog(QDialog):
         self.name = QLineEdit()
         self.name.setAccessibleName("Name")
         self.message = MessageBar()
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons = QDialogButtonBox()
+        self.buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         self.create_button = self.buttons.addButton(
             "Use as baseline", QDialogButtonBox.ButtonRole.AcceptRole
         )

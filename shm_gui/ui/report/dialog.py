@@ -1,4 +1,4 @@
-"""Asks for what only a person can say, then writes the report without holding up the window."""
+"""Writes the report without holding up the window, and asks for what only a person can say."""
 
 import time
 from collections.abc import Generator
@@ -24,7 +24,7 @@ from shm_gui.storage.files import write_bytes
 from shm_gui.ui.dialogs.prompts import tie_to_document
 from shm_gui.ui.document import Document
 from shm_gui.ui.jobs import WRITER, Job, explain
-from shm_gui.ui.preferences import ask_save_path
+from shm_gui.ui.preferences import ask_save_path, unused_path
 from shm_gui.ui.report.pdf import Printer
 from shm_gui.ui.theme import SPACING
 from shm_gui.ui.widgets.banners import MessageBar
@@ -36,7 +36,14 @@ _LONGEST_LINE = 200
 
 
 def open_report_dialog(parent: QWidget, document: Document) -> None:
-    ReportDialog(parent, document).open()
+    """One click gives a report: beside the campaign if it can be, and never over an earlier one."""
+    campaign = document.campaign
+    assert campaign.path
+    folder = None if campaign.read_only else campaign.path.parent
+    path = unused_path(f"{campaign.path.stem} report", "pdf", folder)
+    dialog = ReportDialog(parent, document)
+    dialog.open()
+    dialog.write(path)
 
 
 class ReportDialog(QDialog):
@@ -45,6 +52,8 @@ class ReportDialog(QDialog):
         tie_to_document(self, document, "Report")
         self._document = document
         self._path = Path()
+        self._printed: Details | None = None
+        """What the file holds, or is about to."""
         self._job: Job | None = None
         self._printing: tuple[Printer, Generator[float, None, None]] | None = None
         self._next_slice = QTimer(self, singleShot=True, interval=0)
@@ -57,9 +66,7 @@ class ReportDialog(QDialog):
         self.notes.setPlaceholderText("What the reader should know or do")
         for line in (self.structure, self.operator):
             line.setMaxLength(_LONGEST_LINE)
-        self._form = QWidget()
-        form = QFormLayout(self._form)
-        form.setContentsMargins(0, 0, 0, 0)
+        form = QFormLayout()
         form.addRow("&Structure", self.structure)
         form.addRow("&Operator", self.operator)
         form.addRow("Reviewer’s &notes", self.notes)
@@ -67,12 +74,11 @@ class ReportDialog(QDialog):
         self.bar.hide()
         self.message = MessageBar()
         buttons, role = QDialogButtonBox(), QDialogButtonBox.ButtonRole
-        self.open_button = buttons.addButton("Open the report", role.ActionRole)
-        self.open_button.hide()
-        self.open_button.clicked.connect(self._open_report)
-        self.save_button = buttons.addButton("Save as PDF…", role.AcceptRole)
+        self.open_button = buttons.addButton("Open the report", role.AcceptRole)
+        self.save_button = buttons.addButton("Save as…", role.ActionRole)
+        self.save_button.clicked.connect(self._ask_path)
         self.close_button = buttons.addButton("Close", role.RejectRole)
-        buttons.accepted.connect(self._ask_path)
+        buttons.accepted.connect(self._open_or_update)
         buttons.rejected.connect(self.reject)
         self.finished.connect(self._leave)
         guidance = label(
@@ -81,9 +87,15 @@ class ReportDialog(QDialog):
             wrap=True,
         )
         self.setLayout(
-            column(guidance, (self._form, 1), self.bar, self.message, buttons, margin=2 * SPACING)
+            column(guidance, (form, 1), self.bar, self.message, buttons, margin=2 * SPACING)
         )
         self.resize(560, 340)
+        for edited in (
+            self.structure.textChanged,
+            self.operator.textChanged,
+            self.notes.textChanged,
+        ):
+            edited.connect(self._label_button)
 
     @property
     def details(self) -> Details:
@@ -91,7 +103,7 @@ class ReportDialog(QDialog):
         return Details(*(text.strip() for text in texts))
 
     def write(self, path: Path) -> None:
-        self._path = path
+        self._path, self._printed = path, self.details
         self._keep_details()
         self._set_busy(True)
         self._job = self._document.jobs.submit(
@@ -99,7 +111,7 @@ class ReportDialog(QDialog):
             partial(gather_report, self._document.campaign, details=self.details),
             self._gathered,
             self._failed,
-            partial(self._set_busy, False),
+            partial(self._failed, "Cancelled.", Tone.PLAIN),
         )
 
     def _ask_path(self) -> None:
@@ -109,10 +121,10 @@ class ReportDialog(QDialog):
             self.write(path)
 
     def _set_busy(self, busy: bool) -> None:
-        self._form.setEnabled(not busy)
         self.save_button.setEnabled(not busy)
         self.close_button.setText("Cancel" if busy else "Close")
-        self.open_button.hide()
+        self.open_button.setEnabled(not busy)
+        self._label_button()
         self.message.hide()
         self.bar.setRange(0, 0)
         self.bar.setVisible(busy)
@@ -149,14 +161,21 @@ class ReportDialog(QDialog):
     def _written(self, page_count: int, _nothing: None) -> None:
         self._set_busy(False)
         self.message.say(f"Wrote {counted(page_count, 'page')} to {self._path}", Tone.GOOD)
-        self.open_button.show()
 
-    def _failed(self, message: str) -> None:
+    def _failed(self, message: str, tone: Tone = Tone.BAD) -> None:
+        self._printed = None
         self._set_busy(False)
-        self.message.say(message)
+        self.message.say(message, tone)
 
-    def _open_report(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(self._path))
+    def _label_button(self) -> None:
+        current = self._printed == self.details
+        self.open_button.setText("Open the report" if current else "Update the report")
+
+    def _open_or_update(self) -> None:
+        if self._printed == self.details:
+            QDesktopServices.openUrl(QUrl.fromLocalFile(self._path))
+        else:
+            self.write(self._path)
 
     def _keep_details(self) -> None:
         if self.details != self._document.contents.get(DETAILS):

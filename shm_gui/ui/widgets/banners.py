@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 
 from shm_gui.model.presentation import Answer, Tone
 from shm_gui.ui.theme import SPACING, TONE_ICONS, current_theme, icon
-from shm_gui.ui.widgets.basics import column, label, row
+from shm_gui.ui.widgets.basics import Aside, column, label, row
 
 
 class ToneIcon(QWidget):
@@ -69,10 +69,9 @@ class AnswerView(_Banner):
     def __init__(self) -> None:
         super().__init__(36)
         self.headline = label(scale=1.5)
-        self.footnote = label(muted=True)
-        for each in (self.headline, self.footnote):
-            each.setMinimumWidth(60)
-        text = column(row(self.headline, None, self.footnote), self.detail)
+        self.headline.setMinimumWidth(60)
+        self.footnote = Aside()
+        text = column(row(self.headline, (self.footnote, 1)), self.detail)
         text.setSpacing(0)
         self.setLayout(row(self._icon, (text, 1), margin=SPACING))
 

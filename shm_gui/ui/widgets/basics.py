@@ -1,11 +1,11 @@
 """Small building blocks with the product's spacing, in which users' text stays text."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QFont, QPalette
+from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QWidget,
 )
 
@@ -34,6 +35,29 @@ def label(text: str = "", *, wrap: bool = False, muted: bool = False, scale: flo
         font.setWeight(QFont.Weight.DemiBold)
         widget.setFont(font)
     return widget
+
+
+class Aside(QLabel):
+    """A muted line at the right, which takes the room that is left and shortens itself to fit."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(tooltip(text))
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        room = self.rect().adjusted(SPACING, 0, -SPACING, 0)
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideMiddle, room.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(
+                room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text
+            )
 
 
 def tooltip(text: str) -> str:
@@ -119,3 +143,16 @@ class Chooser(QComboBox):
         if value in values:
             with QSignalBlocker(self):
                 self.setCurrentIndex(values.index(value))
+
+
+class PhaseChooser(Chooser):
+    def __init__(self) -> None:
+        super().__init__("Phase")
+
+    def set_phases(self, names: Iterable[str]) -> None:
+        """`names` are from `Layout.phase_name`: the transducer that drives, where it is known."""
+        choices = []
+        for at, name in enumerate(names):
+            title = f"Phase {at + 1}"
+            choices.append((at, title if name == title.lower() else f"{title}: {name} drives"))
+        self.set_choices(choices)

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from shm_gui.model.contents import Key
 from shm_gui.model.errors import InputError
+from shm_gui.model.presentation import Tone
 from shm_gui.model.settings import SettingInfo, described, value_type
 from shm_gui.ui.document import Document
 from shm_gui.ui.theme import SPACING, icon
@@ -59,7 +60,9 @@ class _Field:
         else:
             self.editor = QLineEdit(placeholderText=info.unset if self.optional else "")
             self.edited = self.editor.editingFinished
-        if self.kind in (int, float) and not info.choices:
+        if info.choices:
+            self.editor.setMinimumWidth(_EDITOR_WIDTH)
+        elif self.kind in (int, float):
             self.editor.setFixedWidth(_EDITOR_WIDTH)
         self.editor.setObjectName(name)
         self.editor.setAccessibleName(info.label)
@@ -154,6 +157,11 @@ class StoredForm(SettingsForm):
         self.changed.connect(self._store)
         document.changed.connect(self._load)
 
+    @property
+    def has_defaults(self) -> bool:
+        default = self._key.default
+        return all(getattr(self._stored, name) == getattr(default, name) for name in self._fields)
+
     def restore_defaults(self) -> None:
         self.show_settings(self._key.default)
         self._store(self._key.default)
@@ -168,19 +176,31 @@ class StoredForm(SettingsForm):
 
 
 class SettingsButton(QToolButton):
-    """Parameters, folded away behind a button. It belongs among an `AnswerPanel`'s controls."""
+    """Parameters, folded away behind a button. It belongs among an `AnswerPanel`'s controls.
 
-    def __init__(self, document: Document, *keys: Key[Any]) -> None:
+    Text among `parts` is a heading. The button says when the answer does not rest on the defaults.
+    """
+
+    def __init__(self, document: Document, *parts: Key[Any] | str) -> None:
         super().__init__()
-        self.setText("Settings")
         self.setToolTip("The defaults suit most data")
-        self.setIcon(icon("tune"))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.forms = [StoredForm(document, key) for key in keys]
-        self.sheet = QFrame(self, Qt.WindowType.Popup, frameShape=QFrame.Shape.StyledPanel)
+        rows = [
+            label(part, scale=1.01) if isinstance(part, str) else StoredForm(document, part)
+            for part in parts
+        ]
+        self.forms = [each for each in rows if isinstance(each, StoredForm)]
+        self.sheet = QFrame(self, Qt.WindowType.Popup, frameShape=QFrame.Shape.Box)
         defaults = button("Restore defaults", self._restore_defaults)
-        self.sheet.setLayout(column(*self.forms, row(None, defaults), margin=2 * SPACING))
+        self.sheet.setLayout(column(*rows, row(None, defaults), margin=2 * SPACING))
         self.clicked.connect(self._unfold)
+        document.changed.connect(self._show_standing)
+        self._show_standing()
+
+    def _show_standing(self) -> None:
+        changed = not all(form.has_defaults for form in self.forms)
+        self.setText("Settings (changed)" if changed else "Settings")
+        self.setIcon(icon("tune", Tone.DOUBT if changed else Tone.PLAIN))
 
     def _unfold(self) -> None:
         titles = [each for form in self.forms for each in form.titles]

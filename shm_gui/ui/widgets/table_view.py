@@ -20,7 +20,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QGuiApplication, QKeySequence, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
-from shm_gui.model.presentation import Cell, Table, Tone
+from shm_gui.model.presentation import Cell, Column, Table, Tone
 from shm_gui.model.wording import natural_key
 from shm_gui.storage.table_export import clipboard_text, write_table
 from shm_gui.ui.theme import current_theme
@@ -49,6 +49,14 @@ def _sort_key(cell: Cell) -> tuple[int, Any]:
     return (1, natural_key(cell)) if isinstance(cell, str) else (0, cell)
 
 
+def _is_worded(table: Table, at: int) -> bool:
+    """A column that is still empty holds words unless it has its own format for numbers."""
+    cells = [row[at] for row in table.rows[:_MEASURED_ROWS] if row[at] is not None]
+    if not cells:
+        return table.columns[at].format == Column.format
+    return any(isinstance(cell, str) for cell in cells)
+
+
 class TableModel(QAbstractTableModel):
     edited = Signal(int, int, str)
 
@@ -63,10 +71,7 @@ class TableModel(QAbstractTableModel):
     def show(self, table: Table) -> None:
         self.beginResetModel()
         self.table = table
-        self.worded = [
-            any(isinstance(row[at], str) for row in table.rows[:_MEASURED_ROWS])
-            for at in range(len(table.columns))
-        ]
+        self.worded = [_is_worded(table, at) for at in range(len(table.columns))]
         # Words that follow numbers would otherwise touch them.
         self.indents = [
             "   " if worded and not before else ""

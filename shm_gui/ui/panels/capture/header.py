@@ -5,11 +5,14 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from shm_gui.model.presentation import Tone
+from shm_gui.ui.actions import action_label
 from shm_gui.ui.panels.capture.findings import Findings
 from shm_gui.ui.panels.capture.session import Activity, Session
 from shm_gui.ui.widgets.basics import column
 from shm_gui.ui.widgets.panel import AnswerPanel
 from shm_gui.workflows.capture_plan import OPEN_RUN, Run
+
+_PLATE = "signals/plate"
 
 
 class Header(QWidget):
@@ -28,9 +31,12 @@ class Header(QWidget):
         self.findings.judge("" if run.plan.as_baseline else run.plan.state)
         self._update()
 
+    def _edit_plate(self) -> None:
+        self._session.document.requested.emit(_PLATE)
+
     def _update(self) -> None:
         session = self._session
-        if not session.ready:
+        if session.activity == Activity.RECORDING:
             self.findings.judge("")
         judged = self.findings.state in session.document.contents.states
         self.advice.setVisible(not judged)
@@ -53,7 +59,12 @@ class Header(QWidget):
         elif session.document.contents.get(OPEN_RUN):
             say("A run stopped early. Resume it under Run plan, or record a new one.")
         elif session.document.contents.active_baseline is None:
-            say("First record the baseline: press Record while the structure is healthy.")
+            text = "First record the baseline: press Record while the structure is healthy."
+            if session.document.contents.setup.transducer_xy_m:
+                say(text)
+            else:
+                why = "To use a plate of your own" if virtual else "To get locations too"
+                say(f"{text} {why}, describe it.", action_label(_PLATE), self._edit_plate)
         elif virtual and not session.conditions.damage:
             text = "The baseline is ready. Damage the virtual plate, or leave it, and record again."
             say(text, "Add a damage", self._add_damage, Tone.GOOD)

@@ -19,7 +19,7 @@ class PlatePanel(Panel):
         self._session = session
         self.form = SettingsForm(session.conditions)
         self.view = FigureView()
-        edit = button("Edit the plate…", self._edit_plate, tip="Size, material and transducers")
+        edit = button("Edit the plate", self._edit_plate, tip="Size, material and transducers")
         self.set_content((self.view, 1), self.form, row(edit, None))
         self.form.changed.connect(self._change)
         self.view.clicked.connect(self._place_damage)

@@ -62,8 +62,9 @@ class ProfileDialog(QDialog):
         self.wiring = SettingsForm(profile.wiring)
         self.limits.form.setRowVisible(self.limits.titles[-1], models is None)  # The VISA library.
         self.models = SettingsForm(models) if models else None
-        kind = QDialogButtonBox.StandardButton
-        self.buttons = QDialogButtonBox(kind.Save | kind.Cancel)
+        self.buttons = QDialogButtonBox()
+        self.save_button = self.buttons.addButton("Save", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
         self.buttons.accepted.connect(self._save)
         self.buttons.rejected.connect(self.reject)
         instruments = self.models or self._address_form(profile)

@@ -10,7 +10,7 @@ from shm_gui.storage.campaign import Campaign
 from shm_gui.ui.document import Document
 from shm_gui.ui.plots.figure_view import FigureView
 from shm_gui.ui.runner import Runner, Task
-from shm_gui.ui.widgets.basics import Chooser, button, label, row
+from shm_gui.ui.widgets.basics import Chooser, PhaseChooser, button, label, row
 from shm_gui.ui.widgets.panel import Panel
 from shm_gui.ui.widgets.table_view import TableView
 from shm_gui.workflows import baseline_review as views
@@ -26,7 +26,7 @@ class BaselinesPanel(Panel):
         super().__init__("baselines", "Baselines")
         self._document = document
         self.active, self.other = Chooser("Active baseline"), Chooser("Compare with")
-        self.phase, self.component = Chooser("Phase"), Chooser("Component")
+        self.phase, self.component = PhaseChooser(), Chooser("Component")
         self.summary = label(wrap=True)
         self.exclude = button("Exclude outlying trials", self._exclude_outlying)
         self.scree, self.loading, self.distances = FigureView(), FigureView(), FigureView()
@@ -88,7 +88,7 @@ class BaselinesPanel(Panel):
             return
         review, other, comparison = self.runner.result
         models = review.fitted.models
-        self.phase.set_choices([(each, f"Phase {each + 1}") for each in range(len(models))])
+        self.phase.set_phases(map(review.layout.phase_name, range(len(models))))
         count = max(1, len(models[self.phase.value].loadings))
         self.component.set_choices([(each, f"Component {each + 1}") for each in range(count)])
         self.summary.setText(views.summary(review))

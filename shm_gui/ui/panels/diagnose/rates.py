@@ -3,7 +3,7 @@
 from shm_gui.ui.actions import action_label
 from shm_gui.ui.document import Document
 from shm_gui.ui.plots.figure_view import FigureView
-from shm_gui.ui.widgets.basics import Chooser, Item, column, row
+from shm_gui.ui.widgets.basics import Item, PhaseChooser, column, row
 from shm_gui.ui.widgets.panel import Panel
 from shm_gui.ui.widgets.table_view import TableView
 from shm_gui.workflows import welch_views
@@ -37,7 +37,7 @@ class RatesPanel(_KnownStatesPanel):
 
 class RocPanel(_KnownStatesPanel):
     def __init__(self, document: Document) -> None:
-        self.figure, self.phase = FigureView(), Chooser("Phase")
+        self.figure, self.phase = FigureView(), PhaseChooser()
         super().__init__(document, "roc", "ROC", row((self.figure, 1), column(self.phase, None)))
         self._diagnosis: Diagnosis | None = None
         self.phase.activated.connect(self._draw)
@@ -47,9 +47,11 @@ class RocPanel(_KnownStatesPanel):
             self._ask_for_known_states("ROC curves, which need at least one of each")
             return
         self._diagnosis = diagnosis
-        self.phase.set_choices(
-            [(phase, f"Phase {phase + 1}") for phase in range(len(diagnosis.phase_names))]
-        )
+        self.phase.set_phases(diagnosis.phase_names)
+        self._draw()
+
+    def show_phase(self, phase: int) -> None:
+        self.phase.choose(phase)
         self._draw()
 
     def _draw(self) -> None:

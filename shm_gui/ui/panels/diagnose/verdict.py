@@ -72,11 +72,14 @@ class HistoryPanel(Panel):
 
 class ReportsPanel(Panel):
     def __init__(self, document: Document) -> None:
-        self.table = TableView()
+        self.table = TableView(many=True)
         self.open = button("Show signals", self._open, tip="Look at the selected trial's traces")
-        super().__init__(
-            "reports", "Reported trials", row((self.table, 1), column(self.open, None))
+        self.exclude = button(
+            "Exclude", self._exclude, "cancel", "Leave the selected trials out of every analysis"
         )
+        self.exclude.setEnabled(not document.campaign.read_only)
+        buttons = column(self.open, self.exclude, None)
+        super().__init__("reports", "Reported trials", row((self.table, 1), buttons))
         self._document = document
         self._trial_ids: list[int] = []
 
@@ -90,5 +93,12 @@ class ReportsPanel(Panel):
             self.table.select_rows([0])
 
     def _open(self) -> None:
-        self._document.select(self._trial_ids[index] for index in self.table.selected_rows)
-        self._document.requested.emit("signals")
+        self._request("signals/waveforms")
+
+    def _exclude(self) -> None:
+        self._request("exclude")
+
+    def _request(self, action: str) -> None:
+        if rows := self.table.selected_rows:
+            self._document.select(self._trial_ids[index] for index in rows)
+            self._document.requested.emit(action)

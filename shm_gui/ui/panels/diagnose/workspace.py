@@ -1,5 +1,8 @@
 """The Diagnose workspace: is it damaged, and how good is the test?"""
 
+from collections.abc import Sequence
+
+from shm_gui.analysis.verdict.decision import Verdict
 from shm_gui.model.contents import Contents
 from shm_gui.ui.document import Document
 from shm_gui.ui.panels.diagnose.baselines import BaselinesPanel
@@ -7,7 +10,7 @@ from shm_gui.ui.panels.diagnose.rates import RatesPanel, RocPanel
 from shm_gui.ui.panels.diagnose.verdict import HistoryPanel, PathsPanel, ReportsPanel
 from shm_gui.ui.plots.figure_view import FigureView
 from shm_gui.ui.runner import Runner, Task, saved
-from shm_gui.ui.widgets.basics import row
+from shm_gui.ui.widgets.basics import button, row
 from shm_gui.ui.widgets.panel import AnswerPanel, Panel
 from shm_gui.ui.widgets.settings_form import SettingsButton
 from shm_gui.ui.widgets.table_view import TableView
@@ -19,19 +22,33 @@ from shm_gui.workflows.diagnosis import (
     VERDICT_SETTINGS,
     WELCH_SETTINGS,
     Diagnosis,
+    StateDiagnosis,
     plan_diagnosis,
 )
+
+_RISING_GRAVITY = (Verdict.HEALTHY, Verdict.INCONCLUSIVE, Verdict.DAMAGED)
 
 
 def _plan(contents: Contents) -> Task[Outcome[Diagnosis]]:
     return saved(plan_diagnosis(contents))
 
 
+def _gravest(states: Sequence[StateDiagnosis]) -> StateDiagnosis:
+    """Of equally grave states, the newest."""
+    return max(reversed(states), key=lambda state: _RISING_GRAVITY.index(state.verdict.verdict))
+
+
 class DiagnoseWorkspace(Workspace):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.settings = SettingsButton(document, VERDICT_SETTINGS, WELCH_SETTINGS, CONDITIONING)
-        self.header = AnswerPanel(self.settings)
+        self.settings = SettingsButton(
+            document,
+            *("Verdict", VERDICT_SETTINGS, "Welch tests and rates", WELCH_SETTINGS),
+            *("Signals", CONDITIONING),
+        )
+        self.map_button = button("Map", self._open_map, "crosshairs-gps", "Where is the damage?")
+        self.map_button.hide()
+        self.header = AnswerPanel(self.map_button, self.settings)
         self.states, self.tests = TableView(), TableView()
         self.scores, self.densities, self.normality = FigureView(), FigureView(), FigureView()
         self.rates, self.roc = RatesPanel(document), RocPanel(document)
@@ -54,13 +71,19 @@ class DiagnoseWorkspace(Workspace):
         panels = [self.header, states, self.paths, tests, *evidence]
         self.runner = Runner(self, document, "Diagnosing", _plan, self._show, panels)
         self._state_name = ""
+        self._seen: set[str] = set()
         self.states.row_chosen.connect(self._state_chosen)
         self.tests.row_chosen.connect(self._show_cell)
         self.tests.row_activated.connect(self._open_cell)
         self.paths.path_opened.connect(self._open_path)
+        self.rates.table.row_activated.connect(self._open_roc)
         document.selection_changed.connect(self._show_state)
 
     def _show(self, outcome: Outcome[Diagnosis]) -> None:
+        # Unless the user has chosen, a healthy state must not head a list that has gained damage.
+        if new := [each for each in outcome.result.states if each.name not in self._seen]:
+            self._state_name = _gravest(new).name
+        self._seen = {each.name for each in outcome.result.states}
         self.states.show_table(diagnosis_views.state_table(outcome.result))
         self.rates.show_diagnosis(outcome.result)
         self.roc.show_diagnosis(outcome.result)
@@ -73,16 +96,18 @@ class DiagnoseWorkspace(Workspace):
             self.document.select_state(outcome.result.states[index].name)
 
     def _show_state(self) -> None:
-        """The state that is selected in the campaign, or else the last one shown, or the newest."""
+        """The state selected in the campaign, or else the last one shown, or the gravest."""
         if not (outcome := self.runner.result):
             return
         diagnosis = outcome.result
         names = [state.name for state in diagnosis.states]
-        wanted = [*self.document.selected_states, self._state_name, names[-1]]
+        wanted = [*self.document.selected_states, self._state_name, _gravest(diagnosis.states).name]
         self._state_name = next(name for name in wanted if name in names)
         index = names.index(self._state_name)
         state = diagnosis.states[index]
         self.header.show_answer(verdict_views.answer(state), provenance(outcome.record))
+        placed = bool(self.document.contents.setup.transducer_xy_m)
+        self.map_button.setVisible(placed and state.verdict.verdict == Verdict.DAMAGED)
         self.states.select_rows([index])
         self.paths.show_state(diagnosis, state)
         self.tests.show_table(welch_views.welch_table(diagnosis, state))
@@ -102,8 +127,17 @@ class DiagnoseWorkspace(Workspace):
         self.densities.show_figure(welch_views.density_figure(diagnosis, state, cell))
         self.normality.show_figure(welch_views.normality_figure(diagnosis, cell))
 
+    def _open_map(self) -> None:
+        self.document.select_state(self._state_name)
+        self.document.requested.emit("locate")
+
     def _open_path(self) -> None:
         self.show_panel("changes")
+
+    def _open_roc(self, cell: int) -> None:
+        if outcome := self.runner.result:
+            self.roc.show_phase(outcome.result.cells[cell][0])
+            self.show_panel("roc")
 
     def _open_cell(self) -> None:
         if self._normality.visibleRegion().isEmpty():

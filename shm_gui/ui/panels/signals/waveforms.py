@@ -1,9 +1,8 @@
 """The waveform browser. It shows whatever is selected in the campaign tree."""
 
 from functools import partial
-from typing import cast
 
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from shm_gui.model.contents import Contents
 from shm_gui.model.errors import NotReady
@@ -14,7 +13,7 @@ from shm_gui.ui.document import Document
 from shm_gui.ui.plots.detail import prepare
 from shm_gui.ui.plots.figure_view import FigureView
 from shm_gui.ui.runner import Runner, Task
-from shm_gui.ui.widgets.basics import Chooser, label, row, tooltip
+from shm_gui.ui.widgets.basics import Chooser, PhaseChooser, label, row, tooltip
 from shm_gui.ui.widgets.panel import Panel
 from shm_gui.workflows.baselines import active_baseline
 from shm_gui.workflows.signals import Against, Browse, Browsed, browse
@@ -34,7 +33,7 @@ class WaveformPanel(Panel):
         super().__init__("waveforms", "Waveforms")
         self._document = document
         self._wanted: tuple[int, int] | None = None
-        self.phase = Chooser("Phase")
+        self.phase = PhaseChooser()
         self.channel = Chooser("Channel")
         self.view = Chooser("View", [(each, each.value) for each in View])
         self.against = Chooser("Baseline", [(each, each.value) for each in Against])
@@ -51,8 +50,7 @@ class WaveformPanel(Panel):
         choosers = (self.phase, self.channel, self.view, self.against)
         self._controls = QWidget()
         self._controls.setLayout(row(*choosers, None))
-        # Above the hint too, so that a choice which gave an error can be changed.
-        cast(QBoxLayout, self.layout()).insertWidget(0, self._controls)
+        self.set_controls(self._controls)
         self.runner = Runner(self, document, "Reading signals", self._plan, self._show, [self])
         for chooser in choosers:
             chooser.activated.connect(self.runner.update)
@@ -70,11 +68,12 @@ class WaveformPanel(Panel):
             raise NotReady("This trial was not recorded to its end.", "capture")
         if not trials:
             raise NotReady("There are no signals yet. Import or record some.", "import")
+        trials = trials if selection else trials[-1:]  # The newest, as in the other workspaces.
         layout = trials[0].layout
         self._offer(layout)
         channel = self.channel.value
         request = Browse(
-            trials if selection else trials[:1],
+            trials,
             self.phase.value,
             channel if isinstance(channel, int) else None,
             self.view.value if layout.kind != Kind.FEATURES else View.WAVEFORM,
@@ -87,11 +86,7 @@ class WaveformPanel(Panel):
 
     def _offer(self, layout: Layout) -> None:
         """Make the choices those that these trials have."""
-        phases = [
-            (at, f"Phase {at + 1}" if phase.actuator is None else f"{layout.phase_name(at)} drives")
-            for at, phase in enumerate(layout.phases)
-        ]
-        self.phase.set_choices(phases)
+        self.phase.set_phases(map(layout.phase_name, range(len(layout.phases))))
         if self._wanted:
             self.phase.choose(self._wanted[0])
         channels = layout.phases[self.phase.value].channels
