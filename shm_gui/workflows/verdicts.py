@@ -117,6 +117,7 @@ class Judge:
             self._refusal = wording.shortage(model, len(ids))
             return
         self._model = model
+        self._span_s = (float(time_s[model.crosstalk]), self._span_s[1])
         own = [phase.trials for phase in model.phases]
         fault = np.hstack([each.fault for each in own]) * model.watched
         self._reports = wording.reports(self._paths, ids, fault, self._originals(ids, own))

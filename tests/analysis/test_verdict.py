@@ -269,3 +269,22 @@ def test_coarse_digitising_is_not_clipping_and_does_not_hide_it(frequency_hz):
     model = fit(codes[:30], PLATE.rate_hz)
     assert judge(model, codes[30:]).ground == HEALTHY
     assert np.all(judge(model, np.clip(codes[30:], -25, 25)).path_fault == Fault.CLIPPED)
+
+
+def test_clipping_of_one_sample_a_trace_shows_in_the_rail_that_all_trials_share():
+    trials = sample()
+    trials[:, 1, 0] = np.minimum(trials[:, 1, 0], trials[:, 1, 0].max(axis=-1).min())
+    assert check_readings(trials).clipped[:, 1, 0].mean() <= 0.5
+    assert judge(MODEL, trials).path_fault.tolist() == [0, 0, 0, Fault.CLIPPED, 0, 0]
+
+
+@pytest.mark.parametrize(("scatter", "expected"), [(0.0, HEALTHY), (0.05, DAMAGED)])
+def test_the_drives_crosstalk_neither_alarms_nor_hides_a_loose_transducer(scatter, expected):
+    crosstalk = (3 * PLATE.burst(0.0)).astype(np.float32)
+    model = fit(BASELINE + crosstalk, PLATE.rate_hz)
+    assert model.crosstalk == pytest.approx(5 * PLATE.rate_hz / PLATE.frequency_hz, rel=0.2)
+    assert MODEL.crosstalk == 0
+    cable_moved = sample(scatter=scatter) + 0.5 * crosstalk
+    assert judge(model, cable_moved).ground == expected
+    cable_moved[:, 1, 0] = crosstalk + noise(cable_moved[:, 1, 0], 0.01)
+    assert judge(model, cable_moved).path_fault[3] == Fault.DEAD

@@ -8,6 +8,7 @@ import numpy as np
 
 from shm_gui.analysis.baseband import ANY_FREQUENCY, find_band, power
 from shm_gui.analysis.compensation import Reference, reference_of_spectra
+from shm_gui.analysis.verdict.crosstalk import crosstalk_samples
 from shm_gui.analysis.verdict.examination import Examined, examined
 from shm_gui.analysis.verdict.faults import (
     Measured,
@@ -61,6 +62,12 @@ class PhaseBaseline:
         return typical(power(self.trials.residual), self.trials.sound[..., None])
 
     @cached_property
+    def finely_resolved(self) -> bool:
+        """Whether the highest and lowest values of a trace hardly ever recur in another trial."""
+        ordered = np.sort(np.where(self.trials.sound[..., None], self.trials.rails, np.nan), axis=0)
+        return bool(np.sum(ordered[1:] == ordered[:-1]) < 0.05 * np.isfinite(ordered).sum())
+
+    @cached_property
     def loudest_noise(self) -> FloatArray:
         return typical(self.trials.noise, self.trials.sound, 0.9)
 
@@ -81,6 +88,8 @@ class HealthyModel:
     """By path: the distinct baseline trials that were measured soundly."""
     silent: BoolArray
     """By path: it records, but no wave reaches it above the noise."""
+    crosstalk: int
+    """Samples at the start of each trace that are checked, but not compared."""
     _limits: dict[int, Limits] = field(default_factory=dict)
 
     @cached_property
@@ -99,7 +108,8 @@ class HealthyModel:
     def examine(self, phase: int, traces: FloatArray) -> Examined:
         """Check and compensate any batch of (trial, sensor, sample) traces of one phase."""
         reference, norms = self.phases[phase].reference, self.phases[phase].norms
-        measured = measure(reference, reference.band.spectra(traces), check_readings(traces))
+        spectra = reference.band.spectra(traces[..., self.crosstalk :])
+        measured = measure(reference, spectra, check_readings(traces))
         return examined(reference, norms, self.shapes, measured, fingerprints(traces))
 
 
@@ -116,13 +126,22 @@ def fit_healthy_model(
     distinct = len(set(zip(*prints, strict=True)))
     if distinct < LEAST_TRIALS:
         return Shortage(distinct, distinct)
+    bands, crosstalk = [], 0
+    for traces in phases:
+        progress(0)
+        bands.append(find_band(traces, sample_rate_hz, start_time_s, between_hz))
+        crosstalk = max(crosstalk, crosstalk_samples(traces, bands[-1]))
+    start_time_s += crosstalk / sample_rate_hz
     references: list[Reference] = []
     measured: list[Measured] = []
     norms: list[Norms] = []
     for done, traces in enumerate(phases):
         progress(0.7 * done / len(phases))
-        band = find_band(traces, sample_rate_hz, start_time_s, between_hz)
-        readings, spectra = check_readings(traces), band.spectra(traces)
+        waves = traces[..., crosstalk:]
+        band = bands[done]
+        if crosstalk:
+            band = find_band(waves, sample_rate_hz, start_time_s, between_hz)
+        readings, spectra = check_readings(traces), band.spectra(waves)
         usable = ~readings.over_range & ~readings.constant
         references.append(reference_of_spectra(band, spectra.waves, usable))
         measured.append(measure(references[-1], spectra, readings))
@@ -152,4 +171,4 @@ def fit_healthy_model(
         built.append(
             PhaseBaseline(reference, usual, trials, slice(first, first + sensors), *models)
         )
-    return HealthyModel(settings, tuple(built), shapes, modelled, good_trials, silent)
+    return HealthyModel(settings, tuple(built), shapes, modelled, good_trials, silent, crosstalk)

@@ -7,7 +7,7 @@ import numpy as np
 from shm_gui.analysis.baseband import power
 from shm_gui.analysis.verdict.baseline import HealthyModel, PhaseBaseline
 from shm_gui.analysis.verdict.examination import Examined
-from shm_gui.analysis.verdict.faults import Fault, mark_copies, mark_disturbed
+from shm_gui.analysis.verdict.faults import Fault, mark_clipped, mark_copies, mark_disturbed
 from shm_gui.analysis.verdict.limits import Limits
 from shm_gui.analysis.verdict.robust import typical
 from shm_gui.analysis.verdict.variation import Split, mean_square
@@ -63,6 +63,7 @@ def weigh(model: HealthyModel, phase: int, sample: Examined) -> Evidence:
     single_q = model.limits(1).usual_q[baseline.paths]
     fault = sample.fault.copy()
     mark_copies(fault, sample.fingerprint)
+    mark_clipped(fault, sample.rails, baseline.finely_resolved)
     mark_disturbed(fault, sample.residual, single_q + model.settings.smallest_change**2)
     sound = fault == Fault.NONE
     counts = np.maximum(sound.sum(axis=0), 1).astype(np.float32)

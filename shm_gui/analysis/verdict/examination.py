@@ -22,6 +22,7 @@ class Examined:
     fault: IntArray
     compensation: FloatArray
     """Along the last axis: the logarithm of the gain, the delay in seconds, and the stretch."""
+    rails: FloatArray
     fingerprint: IntArray
     """(trial,)"""
 
@@ -54,5 +55,6 @@ def examined(
         measured.noise / np.maximum(compensation.gain, 1e-3) ** 2,
         find_faults(reference, norms, all_shapes, measured),
         np.stack([np.log(compensation.gain), compensation.delay_s, compensation.stretch], axis=-1),
+        measured.readings.rails,
         np.array(fingerprints, np.int64),
     )

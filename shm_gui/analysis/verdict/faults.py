@@ -26,6 +26,7 @@ _LOCKED = 0.35
 _INVERTED_RAD = 1.9
 _FAR_BETTER = 0.35
 """Another explanation is believed if it leaves less than this share of the misfit."""
+_NEARLY = 1 / _FAR_BETTER
 _ISOLATED = 25.0
 """In energy: five times as far from its neighbours as is usual."""
 _NEIGHBOURS = 48
@@ -66,6 +67,8 @@ class Measured:
     """The share of the trace's energy that the compensated reference does not explain."""
     moved_misfit: FloatArray
     """The same, were the reference moved further than compensation looks."""
+    unmoved_match: ComplexArray
+    """The trace's correlation with the reference as they stand, from 0 to 1 in magnitude."""
     shape: FloatArray
     """The outline of the trace, as a unit vector that compares across phases."""
 
@@ -107,6 +110,7 @@ def measure(reference: Reference, spectra: Spectra, readings: Readings) -> Measu
         _saturation(reference.band, waves, harmonic),
         misfit,
         moved_misfit,
+        np.mean(waves * reference.envelopes.conj(), axis=-1) / np.sqrt(energy + 1e-20),
         _unit(shape.view(np.float32)),
     )
 
@@ -138,7 +142,10 @@ def find_faults(
 
     # Severe damage can fit best at a wrong delay or sign, but it fits badly, or adds energy.
     recognised = norms.misfit + np.where(measured.energy < 2, 0.3, 0.03)
-    late = _late(reference, measured.compensation) & (misfit < recognised)
+    # Whatever it adds, it leaves the usual waves where they were.
+    displaced = np.abs(measured.unmoved_match * np.sqrt(measured.energy) - 1) > 0.5
+    late = _late(reference, measured.compensation)
+    late &= (misfit < recognised) | np.all(late & displaced, axis=1, keepdims=True)
     far = measured.moved_misfit - norms.misfit < _FAR_BETTER * (misfit - norms.misfit)
     mistimed = late | (far & (misfit > 2 * norms.misfit) & (measured.moved_misfit < recognised))
 
@@ -146,16 +153,16 @@ def find_faults(
     changed = late | (mean_square(measured.residual) > 2 * norms.misfit + 1e-4)
     own = 1 - np.vecdot(measured.shape, norms.shape)
     best = 1 - np.max(measured.shape @ all_shapes.T, axis=-1)
-    swapped = changed & (best < _FAR_BETTER * own) & (own > 1e-5)
+    # While its own waves are in place, only a close match tells a swap from severe damage.
+    better = np.where(measured.unmoved_match.real > 0.5, _FAR_BETTER**2, _FAR_BETTER)
+    swapped = changed & (best < better * own) & (own > 1e-5)
     # Moved in time, some traces come to look like other paths.
     swapped &= swapped.sum(axis=1, keepdims=True) >= mistimed.sum(axis=1, keepdims=True)
 
     # A crack can make one path unrecognisable, but it spares the others and the path's outline.
-    foreign = unlike & (measured.compensation.gain < 0.75)
+    foreign = unlike & displaced & (np.abs(np.log(measured.compensation.gain)) > 0.3)
     foreign = _most(foreign) & (several | (own > 0.2))
 
-    turn = measured.compensation.carrier_phase_rad[:, None] - norms.carrier_phase_rad
-    unturned = np.mean(np.cos(turn) > np.cos(_INVERTED_RAD), axis=1)
     rules = {
         Fault.OVER_RANGE: readings.over_range,
         Fault.NO_EXCITATION: dead & dead.all(axis=1, keepdims=True) & several,
@@ -164,9 +171,25 @@ def find_faults(
         Fault.SWAPPED: swapped,
         Fault.MISTIMED: mistimed | _most(mistimed),
         Fault.UNRECOGNISED: foreign,
-        Fault.INVERTED: (unturned <= 0.15) & (misfit < recognised),
+        Fault.INVERTED: _inverted(norms, measured) & (misfit < recognised),
     }
     return np.select(list(rules.values()), list(rules)).astype(np.int8)
+
+
+def _inverted(norms: Norms, measured: Measured) -> BoolArray:
+    """An inverted burst is much like one that is half a cycle late; only its envelope tells.
+
+    Damage shifts the envelope too. So where a trace fits nearly as well without any delay, its
+    sign is read there, unless the rest of the shot shows that the trigger did move.
+    """
+    match = measured.unmoved_match
+    in_place = 1 - power(match) - norms.misfit < _NEARLY * (measured.misfit - norms.misfit)
+    upright = match.real > 0
+    on_time = upright.mean(axis=1, keepdims=True) >= 0.5
+    read_in_place = in_place & (upright | (on_time & (match.real < -0.8 * np.abs(match))))
+    phase_rad = np.where(read_in_place, np.angle(match), measured.compensation.carrier_phase_rad)
+    turn = phase_rad[:, None] - norms.carrier_phase_rad
+    return np.asarray(np.mean(np.cos(turn) > np.cos(_INVERTED_RAD), axis=1) <= 0.15)
 
 
 def _most(flags: BoolArray) -> BoolArray:
@@ -188,6 +211,20 @@ def mark_copies(fault: IntArray, fingerprints: IntArray) -> None:
     copy = np.ones(len(fault), bool)
     copy[np.unique(fingerprints, return_index=True)[1]] = False
     fault[copy[:, None] & (fault == Fault.NONE)] = Fault.COPY
+
+
+def mark_clipped(fault: IntArray, rails: FloatArray, finely_resolved: bool) -> None:
+    """Mark the traces that all stop at one value, where each loses too few samples to show it.
+
+    Coarse digitising does that too, so there some of the traces must be clipped beyond doubt.
+    """
+    sound, clipped = (fault == Fault.NONE)[..., None], (fault == Fault.CLIPPED)[..., None]
+    rails = np.where(sound | clipped, rails, -np.inf)
+    at_rail = (rails == rails.max(axis=0)) & (sound | clipped)
+    proven = np.sum(at_rail & clipped, axis=0) >= 2
+    if finely_resolved:
+        proven |= at_rail.sum(axis=0) >= max(3, len(fault) / 2)
+    fault[np.any(at_rail & proven, axis=-1)] = Fault.CLIPPED
 
 
 def mark_disturbed(fault: IntArray, residual: ComplexArray, least: FloatArray) -> None:

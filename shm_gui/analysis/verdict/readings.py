@@ -21,6 +21,8 @@ class Readings:
     constant: BoolArray
     pile_up: FloatArray
     """Samples at the highest or lowest value, against those at the next few values inward."""
+    rails: FloatArray
+    """Along one more axis: the highest value, and the lowest negated."""
 
     @property
     def clipped(self) -> BoolArray:
@@ -38,7 +40,7 @@ def check_readings(traces: FloatArray) -> Readings:
         last = traces.shape[-1] - 1 - at_rail[..., ::-1].argmax(axis=-1)
         tied = finite & (top > bottom) & (at_rail.argmax(axis=-1) != last)
         pile_up[tied] = np.maximum(pile_up[tied], _pile_up(np.sort(sign * traces[tied])))
-    return Readings(~finite, finite & (top == bottom), pile_up)
+    return Readings(~finite, finite & (top == bottom), pile_up, np.stack([top, -bottom], axis=-1))
 
 
 def _pile_up(ordered: FloatArray) -> FloatArray:
