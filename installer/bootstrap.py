@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import venv
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -49,8 +50,10 @@ def prepare(task: str) -> Path:
         print(f"Setting up {home}. The first time takes a minute or two.", flush=True)
         venv.create(home, symlinks=os.name != "nt")
         project = f"{ROOT}[{EXTRAS[task]}]" if task in EXTRAS else ROOT
+        # These environments have no pip of their own, and one of them may be the active one.
+        with_pip = sys.executable if find_spec("pip") else vars(sys)["_base_executable"]
         run(
-            *(sys.executable, "-m", "pip", "--python", home, "install", "--quiet"),
+            *(with_pip, "-m", "pip", "--python", home, "install", "--quiet"),
             *(("--constraint", pins) if task == "package" else ()),
             *("--editable", project),
         )

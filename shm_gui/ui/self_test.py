@@ -33,6 +33,7 @@ _DEMO_OF_WORKSPACE = {
     "bogie": "bogie",
     "classifier": "bogie",
 }
+_TRIALS = 10
 _TIMEOUT_S = 180
 _LEAST_COLOURED_PIXELS = 200
 
@@ -100,11 +101,11 @@ def _check_capture(window: MainWindow, folder: Path, screenshots: Path | None) -
     capture = cast(CaptureWorkspace, window.workspaces["capture"])
     capture.session.connect_bench()
     _settle(window)
-    capture.run.form.show_settings(replace(capture.run.form.settings, trials=3))
+    capture.run.form.show_settings(replace(capture.run.form.settings, trials=_TRIALS))
     capture.run.record_button.click()
     _require_drawn(window, "capture", screenshots)
-    if (count := sum(trial.whole for trial in capture.document.contents.trials)) != 3:
-        raise _Fault(f"the virtual bench recorded {count} of 3 trials")
+    if (count := sum(trial.whole for trial in capture.document.contents.trials)) != _TRIALS:
+        raise _Fault(f"the virtual bench recorded {count} of {_TRIALS} trials")
 
 
 def _check_report(folder: Path) -> None:

@@ -113,6 +113,7 @@ def test_pause_stop_and_resume(user, capture, lab):
     user.click(run.resume_button)
     assert counts(capture) == {"Baseline": 6} and not run.resume_button.isVisible()
     assert not capture.document.contents.simulated
+    assert "needs 10 baseline trials, and there are 6" in capture.header.advice.hint.text()
 
 
 def test_a_lasting_fault_is_named_in_the_run_panel(user, capture, lab):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from shm_gui.analysis.verdict.baseline import LEAST_TRIALS
 from shm_gui.model.presentation import Tone
 from shm_gui.ui.actions import action_label
 from shm_gui.ui.panels.capture.findings import Findings
@@ -45,7 +46,7 @@ class Header(QWidget):
 
     def _advise(self) -> None:
         session, say = self._session, self.advice.show_hint
-        virtual = session.models is not None
+        virtual, contents = session.models is not None, session.document.contents
         if session.activity == Activity.DISCONNECTED and virtual:
             text = "Try the virtual bench, or describe your own instruments with New… under Bench."
             say(text, "Start the virtual bench", session.connect_bench)
@@ -56,15 +57,18 @@ class Header(QWidget):
             say("This campaign is read-only. Use File ▸ Save a copy to record into it.")
         elif not session.ready and session.job:
             say(f"{session.job.title}{' (simulated)' if virtual else ''}…", tone=Tone.MUTED)
-        elif session.document.contents.get(OPEN_RUN):
+        elif contents.get(OPEN_RUN):
             say("A run stopped early. Resume it under Run plan, or record a new one.")
-        elif session.document.contents.active_baseline is None:
+        elif contents.active_baseline is None:
             text = "First record the baseline: press Record while the structure is healthy."
-            if session.document.contents.setup.transducer_xy_m:
+            if contents.setup.transducer_xy_m:
                 say(text)
             else:
                 why = "To use a plate of your own" if virtual else "To get locations too"
                 say(f"{text} {why}, describe it.", action_label(_PLATE), self._edit_plate)
+        elif (count := len(contents.baseline_trials(contents.active_baseline))) < LEAST_TRIALS:
+            text = f"A verdict needs {LEAST_TRIALS} baseline trials, and there are {count}."
+            say(f"{text} Record more in that state, with Use as the baseline.", tone=Tone.DOUBT)
         elif virtual and not session.conditions.damage:
             text = "The baseline is ready. Damage the virtual plate, or leave it, and record again."
             say(text, "Add a damage", self._add_damage, Tone.GOOD)
