@@ -12,6 +12,9 @@ from shm_gui.model.errors import InputError
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+BLAS_THREADS = max(1, (os.cpu_count() or 2) - 1)
+"""Analyses leave a core to the window."""
+
 # Qt's own message blames xcb-cursor whichever of these is missing. Values are Debian's packages.
 _CORE_LIBRARIES = {
     "libGL.so.1": "libgl1",
@@ -113,8 +116,8 @@ def start_qt(*, needs_display: bool = True) -> "QApplication":
 
 
 def open_window(path: Path | None) -> int:
-    # Analyses leave a core to the window. This must be set before NumPy is loaded.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", str(max(1, (os.cpu_count() or 2) - 1)))
+    # This must be set before NumPy is loaded.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", str(BLAS_THREADS))
     application = start_qt()
     from shm_gui.ui.application import show_window
 

@@ -9,7 +9,7 @@ import warnings
 import numpy as np
 from harness import SHARED_DATA, SHM_GUI, process, race
 
-from shm_gui.analysis.modal.ssi import Subspace, lagged_products
+from shm_gui.analysis.modal.ssi import segment_poles
 from tests.modal_structures import modal_response
 
 os.environ["TQDM_DISABLE"] = "1"
@@ -35,7 +35,7 @@ print(json.dumps({"modes": [{"frequency_hz": f} for f in poles[np.isfinite(poles
 
 
 def ours(segments, rows, orders):
-    poles = Subspace(lagged_products(segments, 2 * rows)).poles(RATE_HZ, orders)
+    poles = segment_poles(segments, rows, RATE_HZ, orders)
     kept = poles[poles.order == COMPARED_ORDER]
     return np.split(kept.frequency_hz, np.searchsorted(kept.segment, range(1, len(segments))))
 
@@ -48,6 +48,21 @@ def with_pyoma(signals, rows, orders, method):
     observability, a, c, _ = ssi.SSI_fast(hankel, rows, orders[-1], step=2)
     poles = ssi.SSI_poles(observability, a, c, orders[-1], 1 / RATE_HZ, step=2, HC=False)[0]
     return poles[:, COMPARED_ORDER // 2]
+
+
+def with_pyoma_class(signals, rows, orders):
+    """As its manual does it. That also rejects and labels poles."""
+    from pyoma2.algorithms import SSI
+    from pyoma2.setup import SingleSetup
+
+    logging.disable(logging.INFO)
+    setup, ssi = (
+        SingleSetup(signals.T, RATE_HZ),
+        SSI(name="ssi", br=rows, ordmax=orders[-1], step=2),
+    )
+    setup.add_algorithms(ssi)
+    setup.run_by_name("ssi")
+    return ssi.result.Fn_poles[:, COMPARED_ORDER // 2]
 
 
 def with_koma(signals, rows, orders):
@@ -90,7 +105,8 @@ def ssi_race(work, shape, true_hz, rows, highest, target, only=""):
         return (np.median(np.abs(np.log(ratios)), axis=0) < 0.005).all()
 
     peers = {
-        "pyOMA-2's default": each(with_pyoma, "cov"),
+        "pyOMA-2's default": each(with_pyoma_class),
+        "pyOMA-2, cov": each(with_pyoma, "cov"),
         "pyOMA-2, cov_R": each(with_pyoma, "cov_R"),
         "KOMA": each(with_koma),
         "strid": each(with_strid),

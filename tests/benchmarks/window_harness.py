@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QEventLoop, QSettings, Qt, QTimer
+from threadpoolctl import threadpool_limits
 
-from shm_gui.ui.launch import start_qt
+from shm_gui.ui.launch import BLAS_THREADS, start_qt
 
 
 @contextmanager
@@ -16,7 +17,8 @@ def running_window():
     application = start_qt(needs_display=False)
     from shm_gui.ui.application import show_window
 
-    with tempfile.TemporaryDirectory() as home:
+    # The application sets this before NumPy loads, which a benchmark has done already.
+    with threadpool_limits(BLAS_THREADS), tempfile.TemporaryDirectory() as home:
         os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = home
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, home)
         window = show_window(application)

@@ -30,8 +30,14 @@ def test_every_format_has_a_fixture():
 def test_format_1_keeps_its_trials_and_samples(campaign):
     contents = campaign.contents()
     assert {name: state.record_count for name, state in contents.states.items()} == {
-        **{"Before": 22, "Später": 5, "=Hole": 5},
-        **{"Nominal": 8, "Weak": 8, "Run": 2, "Usual rows": 40, "Odd rows": 40},
+        "Before": 22,
+        "Später": 5,
+        "=Hole": 5,
+        "Nominal": 8,
+        "Weak": 8,
+        "Run": 2,
+        "Usual rows": 40,
+        "Odd rows": 40,
     }
     assert [trial.id for trial in contents.trials if not trial.usable] == [22, 33]
     checksum = 0

@@ -11,7 +11,7 @@ import numpy as np
 from shm_gui.analysis.bogie.recipe import FEWEST_SAMPLES, Recipe
 from shm_gui.analysis.modal.preprocess import Transformed
 from shm_gui.analysis.modal.records import Records, digest_of, varying
-from shm_gui.analysis.modal.ssi import Poles, Subspace, lagged_products
+from shm_gui.analysis.modal.ssi import Poles, segment_poles
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray, IntArray
 from shm_gui.model.errors import InputError
 from shm_gui.model.progress import Progress, no_progress
@@ -154,7 +154,8 @@ def _flaw(signals: FloatArray, recipe: Recipe) -> Flaw:
 
 def _poles(signals: FloatArray, recipe: Recipe) -> Poles:
     rms = np.sqrt((signals**2).mean(axis=-1, keepdims=True))
-    correlations = lagged_products(signals / rms, 2 * recipe.block_rows)
-    poles = Subspace(correlations, NOISE_FLOOR).poles(recipe.decimated_rate_hz, recipe.orders)
+    poles = segment_poles(
+        signals / rms, recipe.block_rows, recipe.decimated_rate_hz, recipe.orders, NOISE_FLOOR
+    )
     poles = replace(poles, shape=poles.shape * rms[poles.segment, :, 0])
     return poles[np.abs(poles.damping_ratio) < MOST_DAMPING]

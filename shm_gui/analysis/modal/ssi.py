@@ -1,20 +1,23 @@
 """Covariance-driven stochastic subspace identification, for many orders and segments at once.
 
 The correlations are computed once, and one decomposition and one QR factorisation serve every
-model order. Only NumPy is imported, because a command's start-up time counts.
+model order. SciPy is not imported, because a command's start-up time counts.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
 
+from shm_gui.analysis.pairs import in_pairs
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray, IntArray
 from shm_gui.model.errors import InputError
 from shm_gui.model.progress import Progress, no_progress
 
 _VALUES_IN_CACHE = 1 << 15
+_NOISE_FLOOR = 1e-4
+_FEWEST_SEGMENTS_A_THREAD = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +99,7 @@ class Subspace:
     weighting finite; the larger it is, the less a faint mode counts.
     """
 
-    def __init__(self, correlations: FloatArray, noise_floor: float = 1e-4) -> None:
+    def __init__(self, correlations: FloatArray, noise_floor: float = _NOISE_FLOOR) -> None:
         segments, lag_count, self.channels, _ = correlations.shape
         self.block_rows = lag_count // 2
         size = self.block_rows * self.channels
@@ -164,6 +167,24 @@ class Subspace:
                 shape.astype(complex),
             )
             yield poles, values, vectors
+
+
+def segment_poles(
+    signals: FloatArray,
+    block_rows: int,
+    sample_rate_hz: float,
+    orders: Sequence[int],
+    noise_floor: float = _NOISE_FLOOR,
+) -> Poles:
+    """The poles of each of (segment, channel, sample) signals, at each order."""
+
+    def identify(first: int, _: Progress) -> Poles:
+        correlations = lagged_products(signals[first : first + half], 2 * block_rows)
+        poles = Subspace(correlations, noise_floor).poles(sample_rate_hz, orders)
+        return replace(poles, segment=poles.segment + first)
+
+    half = max(-(-len(signals) // 2), _FEWEST_SEGMENTS_A_THREAD)
+    return Poles.joined(list(in_pairs(identify, range(0, len(signals), half))))
 
 
 def shape_agreement(first: ComplexArray, second: ComplexArray) -> FloatArray:

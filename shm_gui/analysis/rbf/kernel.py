@@ -120,6 +120,9 @@ def _factorise(
     rank = 0
     while rank < limit and unexplained.max() > _NEGLIGIBLE:
         progress(0.4 * rank / limit)
+        # The fall only slows, so at this pace the limit comes first and Φ is decomposed whole.
+        if len(rows) <= EXACT_ROWS and unexplained.mean() > 3 * _NEGLIGIBLE ** (rank / limit):
+            break
         lottery = random.exponential(size=len(rows)) / np.maximum(unexplained, 1e-30)
         pivots = np.argsort(lottery)[:_BLOCK]
         known = factor[:rank, pivots]

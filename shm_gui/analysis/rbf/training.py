@@ -1,17 +1,20 @@
 """Choose σ and λ by the published rules, and train the classifier with them."""
 
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
+from shm_gui.analysis.pairs import in_pairs
 from shm_gui.analysis.rbf.classifier import Classifier, decide
-from shm_gui.analysis.rbf.kernel import decompose, neighbour_distances
+from shm_gui.analysis.rbf.kernel import EXACT_ROWS, decompose, neighbour_distances
 from shm_gui.analysis.rbf.ridge import ridge_path
 from shm_gui.analysis.rbf.scaling import Scaling, fit_scaling, tamed
 from shm_gui.model.arrays import FloatArray, IntArray
 from shm_gui.model.errors import InputError
-from shm_gui.model.progress import Progress, no_progress, part
+from shm_gui.model.progress import Progress, no_progress
 from shm_gui.model.settings import check_settings, setting
 
 MOST_ROWS = 100_000
@@ -135,6 +138,17 @@ class Fit:
     """Leave-one-out counts of shape (true class, label), by the rule of the settings."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Width:
+    """One σ: its errors for each λ, and its best fit."""
+
+    training: IntArray
+    left_out: IntArray
+    fit: Fit
+    excess: tuple[int, int]
+    """That fit's leave-one-out and training errors beyond the allowance."""
+
+
 def training_set(
     rows: FloatArray, classes: IntArray, progress: Progress = no_progress
 ) -> TrainingSet:
@@ -219,44 +233,53 @@ def train(
     errors = ErrorMap(
         sigmas, lambdas, np.full(shape, NOT_TRIED), np.full(shape, NOT_TRIED), allowed
     )
+    order = range(len(sigmas))[:: 1 if data.one_class else -1]
+    work = partial(_try_width, data, settings, lambdas)
+    tried: list[_Width] = []
+    # A large table keeps every core busy by itself, so trying ahead would only waste work.
+    ahead = whole_map or len(data.rows) <= EXACT_ROWS
+    with closing(in_pairs(work, sigmas[order].tolist(), progress, paired=ahead)) as widths:
+        for index, width in zip(order, widths, strict=True):
+            errors.training[index], errors.left_out[index] = width.training, width.left_out
+            tried.append(width)
+            if not whole_map and not any(width.excess):
+                break
+    return min(tried, key=lambda width: width.excess).fit, errors
+
+
+def _try_width(
+    data: TrainingSet, settings: RbfSettings, lambdas: FloatArray, sigma: float, progress: Progress
+) -> _Width:
+    progress(0, "Choosing σ and λ")
+    spectrum = decompose(data.rows, sigma, progress)
+    progress(0.9)
+    path = ridge_path(spectrum, data.targets, lambdas)
     threshold = settings.threshold if data.one_class else 0.0
-    targets = data.targets
-    candidates: list[tuple[tuple[int, int], Fit]] = []
-    for done, index in enumerate(range(len(sigmas))[:: 1 if data.one_class else -1]):
-        step = part(progress, done / len(sigmas), (done + 1) / len(sigmas))
-        step(0, "Choosing σ and λ")
-        spectrum = decompose(data.rows, sigmas[index], step)
-        step(0.9)
-        path = ridge_path(spectrum, targets, lambdas)
-        labels = {
-            "row": decide(path.row_left_out, threshold),
-            "both": decide(path.both_left_out, threshold),
-        }
-        errors.training[index] = data.errors(decide(path.fitted, threshold))
-        errors.left_out[index] = data.errors(labels[settings.leave_out])
-        excess = np.maximum([errors.left_out[index], errors.training[index]], allowed) - allowed
-        best = np.lexsort((-lambdas, excess[1], excess[0]))[0]
-        classifier = Classifier(
-            class_count=data.members.shape[1],
-            scaling=data.scaling,
-            rows=data.rows,
-            row_classes=data.members.argmax(axis=1),
-            reach=1.25 * float(np.quantile(data.spacing, 0.99, method="lower")),
-            sigma=float(sigmas[index]),
-            regularisation=float(lambdas[best]),
-            centres=spectrum.centres,
-            weights=path.weights[:, best].copy(),
-            threshold=threshold,
-        )
-        fit = Fit(
-            classifier,
-            training_errors=int(errors.training[index, best]),
-            errors_row_left_out=int(data.errors(labels["row"])[best]),
-            errors_both_left_out=int(data.errors(labels["both"])[best]),
-            confusion=data.confusion(labels[settings.leave_out][:, best]),
-        )
-        candidates.append(((excess[0, best], excess[1, best]), fit))
-        del spectrum, path  # Free them before the next, equally large, are made.
-        if not whole_map and not excess[:, best].any():
-            break
-    return min(candidates, key=lambda candidate: candidate[0])[1], errors
+    labels = {
+        "row": decide(path.row_left_out, threshold),
+        "both": decide(path.both_left_out, threshold),
+    }
+    training = data.errors(decide(path.fitted, threshold))
+    left_out = data.errors(labels[settings.leave_out])
+    excess = np.maximum(np.array([left_out, training]) - allowed_errors(data, settings), 0)
+    best = np.lexsort((-lambdas, excess[1], excess[0]))[0]
+    classifier = Classifier(
+        class_count=data.members.shape[1],
+        scaling=data.scaling,
+        rows=data.rows,
+        row_classes=data.members.argmax(axis=1),
+        reach=1.25 * float(np.quantile(data.spacing, 0.99, method="lower")),
+        sigma=sigma,
+        regularisation=float(lambdas[best]),
+        centres=spectrum.centres,
+        weights=path.weights[:, best].copy(),
+        threshold=threshold,
+    )
+    fit = Fit(
+        classifier,
+        training_errors=int(training[best]),
+        errors_row_left_out=int(data.errors(labels["row"])[best]),
+        errors_both_left_out=int(data.errors(labels["both"])[best]),
+        confusion=data.confusion(labels[settings.leave_out][:, best]),
+    )
+    return _Width(training, left_out, fit, (excess[0, best], excess[1, best]))
