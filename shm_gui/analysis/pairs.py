@@ -1,4 +1,4 @@
-"""Two decompositions at a time. LAPACK gains far less from a second core than a second job does."""
+"""Two jobs at a time. On small matrices, BLAS gains far less from a second core than that."""
 
 from collections.abc import Callable, Generator, Sequence
 from functools import cache

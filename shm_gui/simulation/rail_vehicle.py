@@ -93,11 +93,13 @@ def simulate_run(
     wheels = rail[:, None] * np.exp(-1j * np.outer(omega, _BEHIND_FIRST_AXLE_M / run.speed_m_s))
 
     mass, damping, stiffness = coach_matrices(fault, run.load)
-    s = 1j * omega[:, None, None]
-    suspension = stiffness + s * damping
-    force = -suspension[..., 6:] @ wheels[..., None]
-    motion = np.linalg.solve(suspension[..., :6] + s**2 * mass, force)
-    clean = np.fft.irfft((s**2 * motion)[..., 0] @ _ABOVE_AXLE.T, length, axis=0)[:samples].T
+    s = 1j * omega[:, None]
+    force = -(wheels @ stiffness[:, 6:].T + s * (wheels @ damping[:, 6:].T))
+    # In modal coordinates every frequency is a division, not a system of equations.
+    restoring = -np.linalg.solve(mass, np.hstack([stiffness[:, :6], damping[:, :6]]))
+    poles, shapes = np.linalg.eig(np.vstack([np.eye(6, 12, 6), restoring]))
+    modal = force @ (np.linalg.inv(shapes)[:, 6:] / mass.diagonal()).T / (s - poles)
+    clean = np.fft.irfft(s**2 * (modal @ (_ABOVE_AXLE @ shapes[:6]).T), length, axis=0)[:samples].T
     noisy: FloatArray = clean + rng.normal(0, run.noise * clean.std(axis=1)[:, None], clean.shape)
     return noisy
 

@@ -27,15 +27,18 @@ _SWITCH_INTERVAL_S = 1e-4
 class Housekeeping(QObject):
     """Confines garbage collection to the GUI thread: on a worker it can destroy a widget."""
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._jobs = window.jobs
         gc.disable()
         self._timer = QTimer(self, interval=_COLLECT_MS)
         self._timer.timeout.connect(self._collect)
         self._timer.start()
 
     def _collect(self) -> None:
-        counts, limits = gc.get_count(), gc.get_threshold()
+        counts, limits = gc.get_count(), list(gc.get_threshold())
+        # A full collection shares the GIL with the workers, so it waits a while for them to end.
+        limits[2] *= 10 if self._jobs.running else 1
         due = [generation for generation in range(3) if counts[generation] > limits[generation]]
         if due:
             gc.collect(due[-1])

@@ -69,4 +69,4 @@ def test_format_1_shows_every_saved_result(campaign):
     ]
     assert all(section.parts for section in shown.values())
     assert "(365, 270) mm" in shown["location", "=Hole"].answers[0].headline
-    assert "=Hole: damaged" in [each.headline for each in shown["diagnosis", "Whole"].answers]
+    assert shown["diagnosis", "Whole"].answers[0].headline == "1 of 2 states damaged"

@@ -161,7 +161,8 @@ def test_random_use_breaks_nothing(
     qtbot, user, exchange_file, tmp_path, monkeypatch, caplog, long_run
 ):
     window = user.window
-    sources = [FIXTURE, FIXTURE, FIXTURE, exchange_file()]
+    # A file dialog hands these out too, and what is opened gets changed.
+    sources = [Path(shutil.copy(FIXTURE, tmp_path))] * 3 + [exchange_file()]
     actor = RandomUser(qtbot, window, sources, tmp_path, seed=1)
     monkeypatch.setattr(preferences, "_ask", actor.answer_file_dialog)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)

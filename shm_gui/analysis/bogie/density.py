@@ -11,8 +11,9 @@ import numpy as np
 from shm_gui.analysis.bogie.recipe import MOST_PAIRS, Recipe
 from shm_gui.analysis.bogie.segments import Frequencies
 from shm_gui.analysis.bogie.validation import Search, Splits, best_state
+from shm_gui.analysis.pairs import in_pairs
 from shm_gui.model.arrays import FloatArray, IntArray
-from shm_gui.model.progress import Progress, no_progress, part
+from shm_gui.model.progress import Progress, no_progress
 
 FREQUENCY_BANDWIDTHS = 0.04 / 2.0 ** np.arange(8)[::-1]
 """As shares of the decimated rate."""
@@ -135,9 +136,8 @@ def search_densities(
     group_state = splits.state[np.unique(splits.group, return_index=True)[1]]
     in_state = group_state[:, None] == np.arange(splits.state_count)
     folds = np.arange(splits.fold_count)
-    guesses = []
-    for number, poles in enumerate(frequencies.values()):
-        step = part(progress, *((number + end) / len(frequencies) for end in (0, 1)))
+
+    def guesses(poles: Frequencies, step: Progress) -> IntArray:
         at_poles = group_sums(poles, splits.group, recipe, step)
         sums = np.zeros((len(splits.state), *at_poles.shape[1:]), np.float32)
         present, starts = np.unique(poles.segment, return_index=True)
@@ -154,8 +154,9 @@ def search_densities(
                 weights = share / np.maximum(np.tensordot(sizes, share, 1), 1)
                 scores = np.tensordot(sums[fold == own], weights.astype(np.float32), 1)
                 guess[:, :, repeat][..., fold == own] = np.moveaxis(best_state(scores), 0, -1)
-        guesses.append(guess)
-    grid = np.array(guesses)
+        return guess
+
+    grid = np.array(list(in_pairs(guesses, list(frequencies.values()), progress)))
     line = Search(grid[:, :, 0], splits)
     if not recipe.pairs:
         return [line]
