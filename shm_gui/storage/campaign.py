@@ -182,6 +182,7 @@ class Campaign:
     def put(self, key: Key[T], value: T) -> None:
         if self.read_only:
             self._unsaved_values[key.name] = codec.to_json(value)
+            self.database.commit_count += 1
             return
         with self.database.transaction() as connection:
             connection.execute(

@@ -140,10 +140,12 @@ class Jobs(QObject):
                 each.drop()
                 if on_cancel:
                     on_cancel()
-        # One a tick, so that the window is drawn between two heavy callbacks.
-        job = next((job for job in self.running if job.future.done()), None)
-        if job is None:
+        # Newest first, or a job that ends during the search could be passed by its successor.
+        ended = [job for job in reversed(self.running) if job.future.done()]
+        if not ended:
             return
+        # One a tick, so that the window is drawn between two heavy callbacks.
+        job = ended[-1]
         self.running.remove(job)
         if not self.running:
             self._timer.stop()

@@ -4,6 +4,7 @@ import gc
 import logging
 import random
 import shutil
+import sys
 from pathlib import Path
 
 import psutil
@@ -53,13 +54,16 @@ class RandomUser:
         choices |= {self.cancel: 4, self.set: 12, self.poke: 40, self.tidy: 3}
         return self.random.choices(list(choices), list(choices.values()))[0]()
 
-    def open(self):
-        """A fresh copy, so that the campaign does not wear away to nothing."""
+    def fresh_file(self):
+        """A copy, so that the campaign does not wear away to nothing."""
         self.opened += 1
         source = self.random.choice(self.sources)
         path = Path(shutil.copy(source, self.folder / f"{self.opened} ü{source.suffix}"))
         path.chmod(0o444 if self.random.random() < 0.15 else 0o644)
-        self.window.files.open_path(path)
+        return path
+
+    def open(self):
+        self.window.files.open_path(self.fresh_file())
 
     def close(self):
         self.window.request("close")
@@ -135,7 +139,7 @@ class RandomUser:
         dialog.deleteLater()
         if suffix:
             return [self.folder / f"out {self.random.randrange(3)}.{suffix}"]
-        return [self.random.choice(self.sources)]
+        return [self.fresh_file()]
 
 
 def assert_results_are_the_open_campaigns(window):
@@ -149,24 +153,25 @@ def assert_results_are_the_open_campaigns(window):
             assert runner._plan(document.contents).key[-1] == runner.result.record.digest
 
 
-def resident_mb(user):
+def memory_when_closed(user):
+    """Python's live blocks, the widgets, and the resident MB."""
     user.window.files.close()
     user.settle()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    return psutil.Process().memory_info().rss / 1e6
+    resident_mb = psutil.Process().memory_info().rss // 1_000_000
+    return sys.getallocatedblocks(), len(QApplication.allWidgets()), resident_mb
 
 
 def test_random_use_breaks_nothing(
     qtbot, user, exchange_file, tmp_path, monkeypatch, caplog, long_run
 ):
     window = user.window
-    # A file dialog hands these out too, and what is opened gets changed.
-    sources = [Path(shutil.copy(FIXTURE, tmp_path))] * 3 + [exchange_file()]
+    sources = [FIXTURE, FIXTURE, FIXTURE, exchange_file()]
     actor = RandomUser(qtbot, window, sources, tmp_path, seed=1)
     monkeypatch.setattr(preferences, "_ask", actor.answer_file_dialog)
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
-    memory_mb, widget_counts = [], []
+    memory = []
     for _ in range(20 if long_run else 1):
         for step in range(250):
             actor.act()
@@ -180,11 +185,12 @@ def test_random_use_breaks_nothing(
                 assert_results_are_the_open_campaigns(window)
                 gc.collect(1)
         actor.tidy()
-        memory_mb.append(resident_mb(user))
-        widget_counts.append(len(QApplication.allWidgets()))
+        memory.append(memory_when_closed(user))
         assert not [each.exc_text for each in caplog.records if each.levelno >= logging.ERROR]
     assert not window.findChildren(Canvas)
     if long_run:
-        print("MB:", *map(round, memory_mb), "widgets:", *widget_counts)
-        assert max(memory_mb[-5:]) < 1.1 * max(memory_mb[5:10])
-        assert widget_counts[-1] <= max(widget_counts[:10])
+        blocks, widgets, resident_mb = zip(*memory, strict=True)
+        assert blocks[-1] < 1.02 * max(blocks[:10])
+        assert widgets[-1] <= max(widgets[:10])
+        # The allocator keeps each thread's highest use, so this rises in steps before it levels.
+        assert max(resident_mb) < 900
