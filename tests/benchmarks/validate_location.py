@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import combinations, permutations
 
 import numpy as np
-from harness import SHARED_DATA
 
 from shm_gui.analysis.location.settings import ESTIMATOR_NAMES, LocateSettings, Picker
 from shm_gui.model.contents import SETUP
@@ -17,6 +16,7 @@ from shm_gui.storage.campaign import Campaign, Shot
 from shm_gui.workflows.baselines import named_baseline
 from shm_gui.workflows.locate import plan_location
 from shm_gui.workflows.opening import open_data
+from tests.benchmarks.harness import SHARED_DATA
 
 FILE = dict(np.load(SHARED_DATA / "guided" / "plate-fullwave.npz"))
 CLEAN = dict(zip(FILE["state"].tolist(), FILE["signals"], strict=True))

@@ -1,16 +1,16 @@
-"""Prints the figures of docs/methods/modal.md: `python tests/benchmarks/validate_modal.py`."""
+"""Prints the figures of docs/methods/modal.md: `python -m tests.benchmarks.validate_modal`."""
 
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import SHARED_DATA
 
 from shm_gui.analysis.modal.identify import ModalSettings, identify
 from shm_gui.analysis.modal.records import Records
 from shm_gui.simulation.rail_vehicle import Fault, Run, simulate_run
 from shm_gui.workflows.bogie import classify_records
 from shm_gui.workflows.opening import open_data
+from tests.benchmarks.harness import SHARED_DATA
 from tests.coach_records import coach_records, write_records
 from tests.modal_structures import random_structure
 
