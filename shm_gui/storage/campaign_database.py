@@ -41,7 +41,7 @@ class Database:
         self._lock = threading.RLock()
         self._closed = False
         self.commit_count = 0
-        """Of changes made here, those that a read-only campaign keeps in memory too. Never waits."""
+        """Of changes made here, even those kept only in memory. Reading it never waits."""
         # A file that is only being read is still opened for writing where that is allowed,
         # because only then can SQLite roll back the journal that a crash left.
         address = f"{path.resolve().as_uri()}?mode={'ro' if protected else 'rw'}" if path else ""

@@ -16,6 +16,7 @@ from shm_gui.storage.readers.table import Row, Table
 _DELIMITERS = "\t;|, "
 _SPACES = re.compile(r"(?<!Channel)(?<!Kanal)\s+(?![\s(\[])")
 _COMMA_NUMBER = re.compile(r"\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*")
+_SETTING = re.compile(r"(?m)^[A-Za-z][^\n,;\t\d]*([,;\t]) *[-+]?\d")
 _LONGEST_LINE = 1 << 20
 _LINES_SAMPLED = 12
 _SHORT_TEXT = 50_000
@@ -155,9 +156,12 @@ def _delimiter(text: str, lines: list[str]) -> str:
     ]
     if "," in present and _comma_is_decimal(text, lines):
         return ";"
-    if len(present) < 2:
-        # A lone column has no separator, though its title may have spaces.
-        return present[0] if present else "," if "," in "".join(lines) else ";"
+    if len(present) == 1:
+        return present[0]
+    if not present:
+        # A lone column has no separator, though the settings above it may.
+        setting = _SETTING.search(text[:2000])
+        return setting[1] if setting else "," if "," in "".join(lines) else ";"
 
     def letters_in_numbers(delimiter: str) -> int:
         cells = (cell.strip() for line in lines for cell in _split(line, delimiter))

@@ -1,6 +1,7 @@
 """A table with a `state` column: a record a row, a feature a column."""
 
 import unicodedata
+from collections import Counter
 
 import numpy as np
 
@@ -41,7 +42,15 @@ def read_features(table: Table, progress: Progress) -> FeatureTable | None:
     alone = len(states) > 3 and states[-1] not in states[:-1]
     if alone and np.allclose(values[:, :-1].sum(1) / values[:, -1], 1):
         raise InputError(f"{table.place_of_row(len(states) - 1)} is a total, not a record")
-    return FeatureTable(list(features.values()), states, values)
+    return FeatureTable(list(features.values()), _one_spelling(states), values)
+
+
+def _one_spelling(states: list[str]) -> list[str]:
+    """Labels are typed by hand, so "Healthy" among many "healthy" is no state of its own."""
+    usual: dict[str, str] = {}
+    for state, _ in Counter(states).most_common():
+        usual.setdefault(state.casefold(), state)
+    return [usual[state.casefold()] for state in states]
 
 
 def _state_columns(row: list[str]) -> list[int]:

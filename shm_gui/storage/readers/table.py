@@ -26,6 +26,8 @@ Row = tuple[int, Sequence[Cell]]
 MOST_HEADER_ROWS = 20_000
 _NUMBER, _BLANK, _TEXT = "nbt"
 _WITH_UNIT = re.compile(r"[-+]?\d*[.,]\d+ ?(\D+)")
+_ACCOUNTANTS_MINUS = re.compile(r"\(\d*[.,]\d+\)|\d*[.,]\d+-")
+_ROWS_CHECKED_FOR_TEXT = 100
 _ROWS_OF_SETTINGS = 30
 _ROWS_THAT_START_DATA = 3
 
@@ -189,15 +191,17 @@ class Table:
         return values
 
     def check_text_columns(self, label_column: int | None = None) -> None:
-        """Refuse numbers that carry their unit, which would be passed over as text."""
-        line, cells = next(self.body())
-        for index, cell in enumerate(cells):
-            match = _WITH_UNIT.fullmatch(text(cell))
-            if match and known_unit(match[1]) and index not in (label_column, *self._settings):
-                raise InputError(
-                    f"{self.place(line)}, column {index + 1}: “{match[0]}” has a unit, "
-                    "which belongs in the heading"
-                )
+        """Refuse numbers that are written so that their column would be passed over as text."""
+        passed_over = set(range(self.width)) - {*self.columns, label_column, *self._settings}
+        for line, cells in islice(self.body(), _ROWS_CHECKED_FOR_TEXT if passed_over else 1):
+            for index, cell in enumerate(map(text, cells)):
+                if index == label_column or index in self._settings:
+                    continue
+                where = f"{self.place(line)}, column {index + 1}: “{cell}”"
+                if (match := _WITH_UNIT.fullmatch(cell)) and known_unit(match[1]):
+                    raise InputError(f"{where} has a unit, which belongs in the heading")
+                if _ACCOUNTANTS_MINUS.fullmatch(cell):
+                    raise InputError(f"{where} must be written with a minus sign in front")
 
     def place(self, line: int) -> str:
         return f"{self._line_word} {line}"

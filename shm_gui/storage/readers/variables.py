@@ -15,16 +15,14 @@ from shm_gui.model.errors import InputError
 from shm_gui.model.geometry import Setup
 from shm_gui.model.progress import Progress
 from shm_gui.model.wording import natural_key
-from shm_gui.storage.readers.binary import Binary
 from shm_gui.storage.readers.columns import Column, to_traces
 from shm_gui.storage.readers.facts import Facts
+from shm_gui.storage.readers.matlab_structure import check_structure
 from shm_gui.storage.readers.recording import Recording, Trace, check_size, library_errors
 from shm_gui.storage.readers.units import split_label
 
 # Objects among the variables are of no use here, whether or not they are read well.
 warnings.filterwarnings("ignore", module="pymatreader")
-_MATRIX, _COMPRESSED = 14, 15
-_ELEMENT_TYPES = {*range(1, 8), 9, *range(12, 19)}
 
 
 def read(path: Path, progress: Progress) -> Recording:
@@ -73,7 +71,7 @@ def _load_matlab(path: Path) -> Any:
             file.visititems(lambda _, node: sizes.append(getattr(node, "size", 0) or 0))
         check_size(sum(sizes))
         return _in_order(pymatreader.read_mat(path))
-    _check_elements(path.read_bytes())
+    check_structure(path.read_bytes())
     check_size(sum(math.prod(shape) for _, shape, _ in pymatreader.whosmat(path)))
     return pymatreader.read_mat(path)
 
@@ -83,22 +81,6 @@ def _in_order(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     return {key: _in_order(value[key]) for key in sorted(value, key=natural_key)}
-
-
-def _check_elements(data: bytes) -> None:
-    """SciPy crashes the process on a version 5 file with an element of no known type."""
-    if data[126:128] not in (b"IM", b"MI") or 0 in data[:4]:
-        return  # Version 4.
-    file, offset = Binary(data, "<" if data[126:128] == b"IM" else ">"), 128
-    while offset + 8 <= len(data):
-        kind, size = file.fields(offset, "II")
-        if kind >> 16:  # A small element lies within its tag.
-            kind, size = kind & 0xFFFF, 0
-        if kind not in _ELEMENT_TYPES:
-            raise InputError(f"the file is corrupt at byte {offset:,}")
-        file.need(offset + 8, size)
-        # A matrix holds further elements. All but compressed ones are padded to eight bytes.
-        offset += 8 + (0 if kind == _MATRIX else size if kind == _COMPRESSED else size + -size % 8)
 
 
 def _load_numpy(path: Path) -> Any:

@@ -1,8 +1,12 @@
 """Cut and altered input gives a recording or a one-line refusal, and never a large allocation."""
 
+import io
 import tracemalloc
+from contextlib import suppress
 
+import numpy as np
 import pytest
+import scipy.io
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -22,6 +26,7 @@ BINARY = {
     "wfm": lambda make: make.wfm(fractions=(0.25, 0.5)),
     "isf": lambda make: make.isf(),
 }
+MATLAB = {"x": np.eye(3), "s": {"fs": 100.0, "c": np.array([[1j, 2.0], "q"], object)}}
 PATCHES = st.binary(min_size=1, max_size=4) | st.sampled_from(
     [b"\xff\xff\xff\x7f", b"\xff" * 8, b"\0" * 4, b"\n", b"\r", b'"', b",", b"1e999", b"nan", b"-"]
 )
@@ -56,3 +61,13 @@ def test_every_cut_of_a_binary_file_is_refused(read, make, name):
     for length in range(0, len(data), 3):
         with pytest.raises(InputError):
             read(data[:length], f".{name}")
+
+
+@pytest.mark.parametrize("value", [0, 5, 14, 15, 127])
+def test_no_altered_byte_of_a_matlab_file_crashes_scipy(read, value):
+    scipy.io.savemat(stream := io.BytesIO(), MATLAB)
+    data = stream.getvalue()
+    assert len(read(data, ".mat").segments[0]) == 3
+    for place in range(128, len(data)):
+        with suppress(InputError):
+            read(data[:place] + bytes([value]) + data[place + 1 :], ".mat")

@@ -247,3 +247,21 @@ def test_a_bad_feature_table_is_refused(read, text, cause):
 
 def test_a_setting_called_state_makes_no_feature_table(read):
     assert read("State,Running\nTime,a\n" + rows("{t},{v}")).segments[0][0].name == "a"
+
+
+def test_a_label_in_another_letter_case_is_no_new_state(read):
+    table = read("state,f\nHealthy,1.5\nhealthy,2.5\nhealthy,3.5\nworn,4.5\nworn,5.5\n")
+    assert table.states == ["healthy"] * 3 + ["worn"] * 2
+
+
+@pytest.mark.parametrize("negative", ["(0.5)", "0.5-"])
+def test_a_column_of_accountants_negatives_is_refused_and_not_passed_over(read, negative):
+    with pytest.raises(InputError, match=r"line 2, column 2: .* minus sign"):
+        read("time,a,b\n" + "".join(f"0.{at},{negative},1.5\n" for at in range(9)))
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_settings_above_a_lone_column_give_its_time_base(read, separator):
+    settings = "XInc:,2E-7\nXOrg:,-6E-5\nYUnits:,Volt\n".replace(",", separator)
+    (trace,) = read(settings + "0.25\n-0.5\n" * 300).segments[0]
+    assert (trace.interval_s, trace.start_time_s, trace.unit) == (2e-7, -6e-5, "V")
