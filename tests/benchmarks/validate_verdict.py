@@ -99,6 +99,17 @@ def main(scratch):
         ]
         print(f"| 1 to {stop}, one in {step} | {' | '.join(cells)} |")
 
+    print("\n| Aluminium's baseline trials | Other samples of 5 |\n|---|---|")
+    data = np.load(SHARED_DATA / "guided/aluminium-repeats.npz")
+    signals, times = data["signals"][:98], (data["sample_rate_hz"], data["start_time_s"])
+    for count in (50, 30, 20, 10):
+        verdicts = []
+        for first in range(0, len(signals) - count + 1, 10):
+            model = fit(signals[first : first + count], *map(float, times))
+            others = [at for at in range(0, 94, 5) if not first - 5 < at < first + count]
+            verdicts += [judge(model, signals[at : at + 5]).ground.verdict for at in others]
+        print(f"| Any {count} in a row | {tally(verdicts)} |")
+
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:

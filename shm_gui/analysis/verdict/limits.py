@@ -24,6 +24,8 @@ Five blocks say little about later drift. At 1 % these are margins of 1.25 and 4
 """
 _AMPLE_TRIALS = 30
 """A shorter baseline has seen less of the drift, so its margins widen."""
+_TRIALS_TO_SEE_DRIFT = 50
+"""In fewer, a bench that drifts slowly looks steady, so the steady margin widens faster."""
 _T2_REACH = 3.0
 """A drift that the baseline shows goes on after it, so scores may go this many times further."""
 
@@ -81,8 +83,10 @@ def find_limits(
     noise = np.hstack([_noise(phase) for phase in phases])
     noise_in_q = noise * (1 / size + BLOCKS / (BLOCKS - 1) / trial_count) + RESOLUTION**2
     drift_share = max(1 - np.mean((noise_in_q / usual_q)[watched]), 0)
-    least_spread = max(_STEADY_SPREAD, _DRIFTING_SPREAD * drift_share)
-    least_spread *= max(np.sqrt(_AMPLE_TRIALS / trial_count), 1)
+    least_spread = max(
+        _STEADY_SPREAD * max(_TRIALS_TO_SEE_DRIFT / trial_count, 1),
+        _DRIFTING_SPREAD * drift_share * max(np.sqrt(_AMPLE_TRIALS / trial_count), 1),
+    )
     return Limits(
         size,
         usual_q,

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QWidget
 from shiboken6 import isValid
 
+from shm_gui.analysis.verdict.baseline import LEAST_TRIALS
 from shm_gui.model.contents import Trial, by_state
 from shm_gui.model.layout import Kind
 from shm_gui.model.wording import counted, unused_name
@@ -30,7 +31,10 @@ class NewBaselineDialog(QDialog):
         if len(rows) < len(chosen):
             trials = tuple(trial for group in chosen.values() for trial in group)
             self._groups.insert(0, ("Selected trials", trials))
-            rows = []
+            rows = [0]
+        elif not rows and self._groups:
+            ample = (at for at, (_, each) in enumerate(self._groups) if len(each) >= LEAST_TRIALS)
+            rows = [next(ample, 0)]
         self.choices = QListWidget()
         self.choices.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.choices.addItems(
@@ -65,7 +69,7 @@ class NewBaselineDialog(QDialog):
         self.resize(440, 420)
         self.choices.itemSelectionChanged.connect(self._chosen)
         self.choices.itemDoubleClicked.connect(self._create)
-        for at in (rows or [0])[: len(self._groups)]:
+        for at in rows:
             self.choices.item(at).setSelected(True)
         self._chosen()
 
