@@ -97,10 +97,6 @@ class Workspace(QMainWindow):
         if not self._laid_out:
             self._in_front.append(name)
 
-    def has_result(self) -> bool:
-        """Whether any panel shows content and not a hint."""
-        return any(panel.has_content for panel in _panels(self._arrangement))
-
     def reset_layout(self) -> None:
         for dock in self.docks.values():
             self.removeDockWidget(dock)

@@ -11,7 +11,7 @@ from shm_gui.analysis.bogie.segments import measure
 from shm_gui.analysis.bogie.training import Training, pick_training
 from shm_gui.analysis.bogie.validation import UNDECIDED
 from shm_gui.model.arrays import IntArray
-from shm_gui.model.contents import Contents, Key, Known, Trial
+from shm_gui.model.contents import Contents, Key, Known, Trial, by_state
 from shm_gui.model.errors import NotReady
 from shm_gui.model.layout import Kind
 from shm_gui.model.progress import Progress, no_progress, part
@@ -173,6 +173,16 @@ def training_states(contents: Contents) -> tuple[str, ...]:
     if ticked is None:
         return tuple(name for name in states if contents.states[name].known != Known.UNKNOWN)
     return tuple(name for name in states if name in ticked)
+
+
+def selected_records(contents: Contents, selection: Sequence[Trial]) -> tuple[Trial, ...]:
+    """The selected records of one state; or else those of the newest state to be classified."""
+    states, trained = vibration_states(contents), training_states(contents)
+    chosen = by_state(
+        each for each in selection if each.usable and each.layout.kind == Kind.VIBRATION
+    )
+    newest = max(reversed(states), key=lambda name: name not in trained)
+    return next(iter(chosen.values()), states[newest])
 
 
 def plan_bogie(

@@ -17,15 +17,6 @@ def vibration_states(contents: Contents) -> dict[str, tuple[Trial, ...]]:
     return states
 
 
-def selected_records(contents: Contents, selection: Sequence[Trial]) -> tuple[Trial, ...]:
-    """The selected records of one state; with none selected, those of the newest state."""
-    states = vibration_states(contents)
-    chosen = by_state(
-        each for each in selection if each.usable and each.layout.kind == Kind.VIBRATION
-    )
-    return next(iter(chosen.values()), [*states.values()][-1])
-
-
 def state_records(contents: Contents, name: str) -> tuple[Trial, ...]:
     """A state's usable records, which must be alike."""
     states = vibration_states(contents)

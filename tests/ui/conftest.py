@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QTabBar
 from shm_gui.ui import preferences
 from shm_gui.ui.self_test import busy, coloured_pixels
 from shm_gui.ui.theme import apply_theme
+from shm_gui.ui.widgets.panel import Panel
 from shm_gui.ui.window import MainWindow
 
 
@@ -65,6 +66,9 @@ class User:
         QApplication.sendEvent(self.window, QDragEnterEvent(centre, *how))
         QApplication.sendEvent(self.window, QDropEvent(centre, *how))
         self.settle()
+
+    def sees_a_result(self):
+        return any(panel.has_content for panel in self.workspace.findChildren(Panel))
 
     def dialog(self, kind):
         (found,) = (each for each in self.window.findChildren(kind) if each.isVisible())

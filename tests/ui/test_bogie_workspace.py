@@ -80,6 +80,15 @@ def test_import_runs_train_and_classify_a_new_run(user, tmp_path):
     assert user.coloured_pixels(workspace.records.spectra) > 200
 
 
+def test_the_run_to_be_classified_heads_the_workspace_though_it_was_imported_first(user, tmp_path):
+    nominal, weak = coach_records(Fault(), 10, 0), coach_records(Fault(0, 0.3), 11, 1)
+    states = {"Monday": weak[10:], "Sound": nominal, "Weak": weak[:10]}
+    user.drop(write_records(tmp_path / "runs.npz", states))
+    tick(user, 1)
+    tick(user, 2)
+    assert user.workspace.header.answer.headline.text() == "“Monday” looks like “Weak”"
+
+
 def test_a_pole_says_why_and_can_be_picked_and_unpicked(user, tmp_path):
     signals = modal_response([3, 8], 0.02, [[1, 1], [0.5, -1]], 100, 9000, np.random.default_rng(0))
     signals += np.sin(2 * np.pi * 5.5 * np.arange(9000) / 100)

@@ -228,7 +228,7 @@ def test_a_new_plate_is_set_up_recorded_located_and_reported(user, capture):
     assert math.dist(found_mm(capture), (0.6 * 350, 0.45 * 450)) < 12
 
     user.click(capture.header.findings.map_button)
-    assert user.window.workspace_name == "locate" and user.workspace.has_result()
+    assert user.window.workspace_name == "locate" and user.sees_a_result()
     user.do("report")
     dialog = user.dialog(report_dialog.ReportDialog)
     wait_for(user, dialog.open_button.isEnabled)

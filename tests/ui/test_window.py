@@ -125,7 +125,7 @@ def test_a_file_that_cannot_be_opened_leaves_the_open_campaign(user, diagnosed, 
     (tmp_path / "other.shm").write_text("not a database")
     user.drop(tmp_path / "other.shm")
     assert "other.shm: not a campaign" in user.window.message.detail.text()
-    assert user.window.document is diagnosed and user.workspace.has_result()
+    assert user.window.document is diagnosed and user.sees_a_result()
 
 
 def test_a_file_removed_while_open_is_reported(user, diagnosed):

@@ -9,11 +9,9 @@ from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
-    QFrame,
     QLabel,
     QLayout,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
     QWidget,
 )
@@ -97,16 +95,6 @@ def _box(direction: QBoxLayout.Direction, items: Sequence[Item], margin: int) ->
         else:
             box.addWidget(label(part) if isinstance(part, str) else part, stretch)
     return box
-
-
-def scrolling(*items: Item) -> QScrollArea:
-    """A column that scrolls, so that a tall form does not force the window to grow."""
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    content = QWidget()
-    content.setLayout(column(*items))
-    area.setWidget(content)
-    return area
 
 
 class Chooser(QComboBox):

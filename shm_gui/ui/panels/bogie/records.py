@@ -11,7 +11,7 @@ from shm_gui.ui.plots.detail import prepare
 from shm_gui.ui.plots.figure_view import FigureView
 from shm_gui.ui.runner import Runner, Task
 from shm_gui.ui.widgets.panel import Panel
-from shm_gui.workflows.bogie_records import selected_records
+from shm_gui.workflows.bogie import selected_records
 from shm_gui.workflows.signals import Browse, browse
 
 

@@ -20,8 +20,7 @@ from shm_gui.ui.widgets.table_view import TableView
 from shm_gui.ui.workspace import Workspace, side_by_side, stacked
 from shm_gui.workflows import bogie_views, modes_views
 from shm_gui.workflows.analyses import Outcome, provenance
-from shm_gui.workflows.bogie import BOGIE_SETTINGS, BogieResult, plan_bogie
-from shm_gui.workflows.bogie_records import selected_records
+from shm_gui.workflows.bogie import BOGIE_SETTINGS, BogieResult, plan_bogie, selected_records
 from shm_gui.workflows.modes import MODAL_SETTINGS, StateModes, plan_modes
 
 
