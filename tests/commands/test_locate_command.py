@@ -162,6 +162,12 @@ def weak_and_inverted(_, state):
     state[:, :, 2] *= -0.6
 
 
+def crosstalk_that_changes(baseline, state):
+    drive = 2 * baseline.max() * STEEL.burst.waveform(np.arange(700) / 3e6 - 1e-5)
+    baseline += drive
+    state += 0.8 * drive
+
+
 def in_metres(baseline, state):
     baseline *= 1e-10
     state *= 1e-10
@@ -175,6 +181,7 @@ def in_metres(baseline, state):
         (swapped, "faulty: PZT2 to PZT1 and PZT2 to PZT5."),
         (over_range, "over range"),
         (weak_and_inverted, ""),
+        (crosstalk_that_changes, ""),
         (in_metres, ""),
     ],
 )

@@ -19,7 +19,8 @@ def test_csv_keeps_every_digit_and_disarms_formulas(tmp_path):
 
 def test_a_workbook_holds_text_as_text(tmp_path):
     write_table(TABLE, tmp_path / "t.xlsx")
-    rows = CalamineWorkbook.from_path(tmp_path / "t.xlsx").get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_path(tmp_path / "t.xlsx")
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert rows[1] == ["=1+1", -1.23456789012]
     with zipfile.ZipFile(tmp_path / "t.xlsx") as archive:
         assert b"<f>" not in archive.read("xl/worksheets/sheet1.xml")

@@ -113,6 +113,8 @@ class Listener:
         """Choose the path's echo, and mark in `heard` the times at which there was none."""
         burst_s = self.waves.duration_s
         masks = [mask for each in known for mask in self._masks(survey.path, each)]
+        # An echo that an end of the record cuts is mistimed.
+        masks.append((-math.inf, survey.start_s + burst_s / 2))
         masks.append((survey.flight_s[-1] - burst_s / 2, math.inf))
         chosen = None
         for echo in reversed(survey.echoes):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shm_gui.analysis.baseband import find_band
+from shm_gui.analysis.crosstalk import crosstalk_samples
 from shm_gui.analysis.location.calibration import (
     NO_CANDIDATES,
     Calibration,
@@ -112,20 +114,22 @@ def survey_paths(
     # Where a faster mode runs ahead of the direct wave, its echo runs ahead of the one wanted.
     weakest = min(max(_WEAKEST_ECHO[settings.picker], 2 * calibration.precursor), 0.5)
     weakest = settings.weakest_echo or weakest
-    surveys = []
+    surveys, rate_hz = [], layout.sample_rate_hz
     for done, (phase, paths) in enumerate(wiring.items()):
         step = part(progress, done / len(wiring), (done + 1) / len(wiring))
         step(0.0, f"Picking the echoes of {layout.phase_name(phase)}")
         before, after = baseline(phase, part(step, 0, 0.05)), state(phase, part(step, 0.05, 0.1))
         if len(paths) < before.shape[1]:
             before, after = before[:, list(paths)], after[:, list(paths)]
+        skip = crosstalk_samples(before, find_band(before, rate_hz, layout.start_time_s))
+        first_s = layout.start_time_s + skip / rate_hz
         residuals = phase_residuals(
-            before, after, burst, layout.sample_rate_hz, layout.start_time_s, part(step, 0.1, 0.8)
+            before[..., skip:], after[..., skip:], burst, rate_hz, first_s, part(step, 0.1, 0.8)
         )
         for path, residual in zip(paths.values(), residuals, strict=True):
             step(0.8)
             direct_s = calibration.direct_s(path.length_m) + burst.duration_s / 2
-            start_s = layout.start_time_s - direct_s
+            start_s = first_s - direct_s
             surveys.append(_survey(path, residual, start_s, burst, settings.picker, weakest))
     return tuple(surveys)
 

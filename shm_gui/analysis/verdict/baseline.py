@@ -8,7 +8,7 @@ import numpy as np
 
 from shm_gui.analysis.baseband import ANY_FREQUENCY, find_band, power
 from shm_gui.analysis.compensation import Reference, reference_of_spectra
-from shm_gui.analysis.verdict.crosstalk import crosstalk_samples
+from shm_gui.analysis.crosstalk import crosstalk_samples
 from shm_gui.analysis.verdict.examination import Examined, examined
 from shm_gui.analysis.verdict.faults import (
     Measured,

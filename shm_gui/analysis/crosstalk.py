@@ -12,6 +12,8 @@ from shm_gui.model.arrays import FloatArray
 
 _TRIALS = 7
 _LONGEST_BURST_CYCLES = 12
+_FAINTEST = 0.025
+"""Of a trace's height. The band's filter rings ahead of a wave at up to this."""
 _PROMPT = 0.6
 """A burst that starts at zero is half as high after half the time to its peak; a wave is later."""
 
@@ -25,9 +27,11 @@ def crosstalk_samples(traces: FloatArray, band: Band) -> int:
     # A lone record with no stated start may have been cropped to begin with its first wave.
     maybe_cropped = traces.shape[1] == 1 and band.start_time_s == 0
     ends = [0]
-    for size in _envelopes(traces, band):
-        floor = max(3 * np.quantile(size, 0.1), 0.01 * size.max())
-        crest = (size[:-1] > size[1:]) & (size[:-1] > max(floor, 0.1 * size.max()))
+    some = traces[:: -(-len(traces) // _TRIALS)]
+    noises = np.sqrt(np.median(band.spectra(some).noise, axis=0))
+    for size, noise in zip(_envelopes(some, band), noises, strict=True):
+        floor = max(4 * noise, _FAINTEST * size.max())
+        crest = (size[:-1] > size[1:]) & (size[:-1] > floor) & (time_s[:-1] > 0)
         peak = int(crest.argmax())
         half = int(np.argmax(size > size[peak] / 2))
         prompt = half == 0 or time_s[half] < _PROMPT * time_s[peak]
@@ -41,8 +45,7 @@ def crosstalk_samples(traces: FloatArray, band: Band) -> int:
 
 def _envelopes(traces: FloatArray, band: Band) -> FloatArray:
     """(sensor, sample), without the fade that would hide a record's start."""
-    some = traces[:: -(-len(traces) // _TRIALS)]
-    some = np.where(np.abs(some) < OVER_RANGE, some, 0)
+    some = np.where(np.abs(traces) < OVER_RANGE, traces, 0)
     some -= some.mean(axis=-1, keepdims=True)
     # Twice the length, so that the end of a record does not wrap round to its start.
     length = 2 * band.sample_count
