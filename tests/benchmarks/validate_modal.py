@@ -55,7 +55,7 @@ def measured_modes():
         data = np.load(VIBRATION / f"{name}.npz")
         print(name, modes_hz(data["accelerations"], float(data["sample_rate_hz"])).round(4))
     book = CalamineWorkbook.from_path(VIBRATION / "frame-case1.xlsx")
-    sheet = book.get_sheet_by_index(0)
+    sheet = book.get_sheet_by_index(0, load_merged_cells=False)
     print("frame", modes_hz([np.array(sheet.to_python()[1:]).T], 200).round(2))
 
 
