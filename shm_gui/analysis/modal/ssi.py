@@ -66,12 +66,14 @@ def lagged_products(signals: FloatArray, lag_count: int) -> FloatArray:
     cross = np.zeros((segments, block + 1, channels, channels), complex)
     count = min(max(_VALUES_IN_CACHE // (channels * block), 2 * channels), -(-samples // block))
     spectra = np.empty((segments, block + 1, channels, count + 1), complex)
+    # NumPy transforms several rows at once only if it need not pad them itself.
+    blocks = np.zeros((segments, channels, count + 1, 2 * block))
     for start in range(0, samples, count * block):
         piece = signals[..., start : start + (count + 1) * block]
         padded = np.zeros((segments, channels, (count + 1) * block))
         padded[..., : piece.shape[-1]] = piece
-        blocks = padded.reshape(segments, channels, count + 1, block)
-        np.fft.rfft(blocks, 2 * block, out=spectra.transpose(0, 2, 3, 1))
+        blocks[..., :block] = padded.reshape(segments, channels, count + 1, block)
+        np.fft.rfft(blocks, out=spectra.transpose(0, 2, 3, 1))
         earlier = spectra[..., :-1].conj().mT
         cross += spectra[..., :-1] @ earlier + half_turn * (spectra[..., 1:] @ earlier)
     return np.fft.irfft(cross, axis=1)[:, :lag_count]
