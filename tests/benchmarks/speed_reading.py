@@ -36,17 +36,17 @@ def agree(recordings, frames):
     )
 
 
-def window_rows(folder, work):
+def window_rows(folder, work, trial_count):
     from window_harness import running_window, watch
 
     from shm_gui.ui.importing.dialog import ImportDialog
 
     with running_window() as window:
-        watch(window, lambda: window.files.create(folder.parent / "window.shm"))
+        watch(window, lambda: window.files.create(folder.with_suffix(".shm")))
         reading_s, first_stall_s = watch(window, lambda: window.files.receive([folder]))
         dialog = window.findChild(ImportDialog)
         saving_s, second_stall_s = watch(window, dialog.import_button.click)
-        assert len(window.files.document.contents.trials) == FILES
+        assert len(window.files.document.contents.trials) == trial_count
         yield within(f"Window: importing {work}", reading_s + saving_s)
         yield within("Window: longest stall of that", max(first_stall_s, second_stall_s), 0.05)
 
@@ -70,4 +70,11 @@ def rows():
         )
         elapsed_s, peak_mb, _ = process(*SHM_GUI, "import", Path(name, "command.shm"), folder)
         yield within(f"`shm-gui import` of {work}", elapsed_s, memory=f"{peak_mb:.0f} MB")
-        yield from window_rows(folder, work)
+        yield from window_rows(folder, work, FILES)
+        (long := Path(name, "long")).mkdir()
+        with (long / "scope.csv").open("w") as file:
+            file.write("Time (s),CH1 (V),CH2 (V)\n")
+            file.writelines(
+                f"{at}e-7,{at % 97 / 97:.8f},{at % 89 / 89:.8f}\n" for at in range(4_000_000)
+            )
+        yield from window_rows(long, "one CSV of 4,000,000 rows (130 MB)", 1)
