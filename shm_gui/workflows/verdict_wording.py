@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shm_gui.analysis.verdict.baseline import LEAST_TRIALS, HealthyModel, Shortage
+from shm_gui.analysis.verdict.baseline import HealthyModel, Shortage
 from shm_gui.analysis.verdict.decision import Ground, Judgement
 from shm_gui.analysis.verdict.faults import Fault
+from shm_gui.analysis.verdict.settings import LEAST_TRIALS
 from shm_gui.model.arrays import BoolArray, FloatArray, IntArray
 from shm_gui.model.layout import Layout
 from shm_gui.model.wording import counted, listed

@@ -18,15 +18,14 @@ from shm_gui.analysis.verdict.faults import (
     mark_disturbed,
     measure,
 )
-from shm_gui.analysis.verdict.limits import BLOCKS, HeldOut, Limits, find_limits, hold_out
+from shm_gui.analysis.verdict.limits import HeldOut, Limits, find_limits, hold_out
 from shm_gui.analysis.verdict.readings import check_readings, fingerprints
 from shm_gui.analysis.verdict.robust import typical
-from shm_gui.analysis.verdict.settings import VerdictSettings
+from shm_gui.analysis.verdict.settings import LEAST_TRIALS, VerdictSettings
 from shm_gui.analysis.verdict.variation import RESOLUTION, Variation, fit_variation, mean_square
 from shm_gui.model.arrays import BoolArray, FloatArray, IntArray
 from shm_gui.model.progress import Progress, no_progress
 
-LEAST_TRIALS = 2 * BLOCKS
 _NO_SIGNAL_MISFIT = 0.7
 
 

@@ -12,10 +12,10 @@ import numpy as np
 from scipy.special import stdtrit
 
 from shm_gui.analysis.verdict.robust import typical
+from shm_gui.analysis.verdict.settings import BLOCKS
 from shm_gui.analysis.verdict.variation import RESOLUTION, fit_variation, mean_square
 from shm_gui.model.arrays import BoolArray, ComplexArray, FloatArray
 
-BLOCKS = 5
 _STEADY_SPREAD = 0.043
 _DRIFTING_SPREAD = 0.4
 """The least spread of the cube root of Q, where blocks differ by noise alone and by drift alone.

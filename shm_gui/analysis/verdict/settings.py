@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 from shm_gui.model.settings import check_settings, setting
 
+BLOCKS = 5
+"""The baseline is held out in this many consecutive parts."""
+LEAST_TRIALS = 2 * BLOCKS
+
 
 @dataclass(frozen=True)
 class VerdictSettings:

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QListWidget, QWidget
 from shiboken6 import isValid
 
-from shm_gui.analysis.verdict.baseline import LEAST_TRIALS
+from shm_gui.analysis.verdict.settings import LEAST_TRIALS
 from shm_gui.model.contents import Trial, by_state
 from shm_gui.model.layout import Kind
 from shm_gui.model.wording import counted, unused_name

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from shm_gui.analysis.verdict.baseline import LEAST_TRIALS
+from shm_gui.analysis.verdict.settings import LEAST_TRIALS
 from shm_gui.model.presentation import Tone
 from shm_gui.ui.actions import action_label
 from shm_gui.ui.panels.capture.findings import Findings
