@@ -1,6 +1,6 @@
 """The diagnosis as a whole: its list of states and its chapters of the report."""
 
-from shm_gui.analysis.verdict.decision import Verdict
+from shm_gui.analysis.verdict.decision import GRAVEST_FIRST
 from shm_gui.model.contents import Known
 from shm_gui.model.presentation import Answer, Column, Figure, Section, Table
 from shm_gui.model.wording import counted, listed
@@ -50,7 +50,7 @@ def summary(diagnosis: Diagnosis) -> Answer:
         return verdict_views.answer(diagnosis.states[0])
     groups = {
         verdict: names
-        for verdict in (Verdict.DAMAGED, Verdict.INCONCLUSIVE, Verdict.HEALTHY)
+        for verdict in GRAVEST_FIRST
         if (names := [each.name for each in diagnosis.states if each.verdict.verdict == verdict])
     }
     gravest = next(iter(groups))

@@ -2,14 +2,12 @@
 
 import random
 import subprocess
-import sys
 import time
 
 import numpy as np
 
 from shm_gui.storage.campaign import Campaign
-
-COMMAND = [sys.executable, "-c", "from shm_gui.cli import main; raise SystemExit(main())"]
+from tests.benchmarks.harness import SHM_GUI
 
 
 def whole_trials(path):
@@ -26,7 +24,7 @@ def test_a_killed_capture_keeps_every_trial_it_reported(tmp_path, long_run):
     delays = random.Random(1)
     for attempt in range(50 if long_run else 2):
         path, state = tmp_path / f"Опыт {attempt // 10}.shm", f"run {attempt}"
-        words = [*COMMAND, "capture", path, "--virtual", "--state", state, "--trials", "500"]
+        words = [*SHM_GUI, "capture", path, "--virtual", "--state", state, "--trials", "500"]
         with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
             first = process.stdout.readline()
             time.sleep(delays.uniform(0, 0.3))
@@ -44,7 +42,7 @@ def test_a_killed_import_is_whole_or_absent(command, exchange_file, tmp_path, lo
         journal = path.with_name(f"{path.name}-journal")
         command("import", path, exchange_file())
         with subprocess.Popen(
-            [*COMMAND, "import", path, large], stdout=subprocess.DEVNULL
+            [*SHM_GUI, "import", path, large], stdout=subprocess.DEVNULL
         ) as process:
             while process.poll() is None and not journal.exists():
                 time.sleep(0.001)

@@ -1,13 +1,12 @@
 import json
 import subprocess
-import sys
 
 from shm_gui.ui.actions import WORKSPACES
+from tests.benchmarks.harness import SHM_GUI
 
 
 def test_the_self_test_draws_every_workspace(tmp_path):
-    program = "from shm_gui.cli import main; raise SystemExit(main())"
-    words = [sys.executable, "-c", program, "self-test", "--json", "--screenshots", tmp_path]
+    words = [*SHM_GUI, "self-test", "--json", "--screenshots", tmp_path]
     done = subprocess.run(words, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert json.loads(done.stdout)["passed"]

@@ -91,8 +91,7 @@ def decompose(rows: FloatArray, sigma: float, progress: Progress = no_progress) 
     """
     count = len(rows)
     exact = count <= EXACT_ROWS
-    limit = int(_WORTH_FACTORING * count) if exact else rank_limit(count)
-    factor, centres, to_weights, complete = _factorise(rows, sigma, limit, progress)
+    factor, centres, to_weights, complete = _factorise(rows, sigma, exact, progress)
     if exact and not complete:
         eigenvalues, vectors = np.linalg.eigh(gaussians(rows, rows, sigma))
         first = np.searchsorted(eigenvalues, _NEGLIGIBLE)
@@ -105,13 +104,14 @@ def decompose(rows: FloatArray, sigma: float, progress: Progress = no_progress) 
 
 
 def _factorise(
-    rows: FloatArray, sigma: float, limit: int, progress: Progress
+    rows: FloatArray, sigma: float, exact: bool, progress: Progress
 ) -> tuple[FloatArray, IntArray, FloatArray, bool]:
     """Blocked Cholesky with pivots drawn in proportion to what is still unexplained of each row.
 
     Returns F (rank, row) with Φ ≈ F.T @ F, the pivot rows, the M of F.T = Φ[:, pivots] @ M, and
-    whether Φ was exhausted before the rank reached `limit`.
+    whether Φ was exhausted before the rank reached its limit.
     """
+    limit = int(_WORTH_FACTORING * len(rows)) if exact else rank_limit(len(rows))
     random = np.random.default_rng(0)
     factor = np.empty((limit, len(rows)))
     unexplained = np.ones(len(rows))
@@ -121,7 +121,7 @@ def _factorise(
     while rank < limit and unexplained.max() > _NEGLIGIBLE:
         progress(0.4 * rank / limit)
         # The fall only slows, so at this pace the limit comes first and Φ is decomposed whole.
-        if len(rows) <= EXACT_ROWS and unexplained.mean() > 3 * _NEGLIGIBLE ** (rank / limit):
+        if exact and unexplained.mean() > 3 * _NEGLIGIBLE ** (rank / limit):
             break
         lottery = random.exponential(size=len(rows)) / np.maximum(unexplained, 1e-30)
         pivots = np.argsort(lottery)[:_BLOCK]

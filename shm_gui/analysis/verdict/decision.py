@@ -22,6 +22,9 @@ class Verdict(StrEnum):
     INCONCLUSIVE = "inconclusive"
 
 
+GRAVEST_FIRST = (Verdict.DAMAGED, Verdict.INCONCLUSIVE, Verdict.HEALTHY)
+
+
 class Ground(StrEnum):
     """Why the verdict is what it is."""
 

@@ -14,11 +14,15 @@ from shm_gui.storage.readers.binary import Binary
 _MATRIX, _COMPRESSED = 14, 15
 _DATA_TYPES = {*range(1, 8), 9, 12, 13, 16, 17, 18}
 _CELL, _STRUCTURE, _OBJECT, _TEXT, _SPARSE, _FUNCTION, _OPAQUE = 1, 2, 3, 4, 5, 16, 17
+_PLAIN_PARTS = {_CELL: 3, _STRUCTURE: 5, _OBJECT: 6, _TEXT: 4, _FUNCTION: 3, _OPAQUE: 4}
+"""Of the kinds that hold no numbers of their own, and so no imaginary half."""
 _COMPLEX = 0x800
 _DEEPEST = 100
 
 
 class _Element(NamedTuple):
+    tag: int
+    """Where the element begins."""
     kind: int
     start: int
     size: int
@@ -43,12 +47,12 @@ def _elements(file: Binary, offset: int, stop: int) -> Iterator[_Element]:
         kind, size = file.fields(offset, "II")
         if kind >> 16:  # A small element lies within its tag.
             _require(kind >> 16 <= 4, offset)
-            yield _Element(kind & 0xFFFF, offset + 4, kind >> 16)
+            yield _Element(offset, kind & 0xFFFF, offset + 4, kind >> 16)
             size = 0
         else:
             file.need(offset + 8, size)
             _require(offset + 8 + size <= stop, offset)
-            yield _Element(kind, offset + 8, size)
+            yield _Element(offset, kind, offset + 8, size)
         offset += 8 + size + (0 if kind == _COMPRESSED else -size % 8)
 
 
@@ -63,9 +67,10 @@ def _check_array(file: Binary, array: _Element, depth: int) -> None:
     _require(len(parts) >= 3 and parts[0].size == 8, array.start)
     (flags,) = file.fields(parts[0].start, "I")
     kind, halves = flags & 0xFF, 2 if flags & _COMPLEX else 1
-    by_kind = {_CELL: 0, _STRUCTURE: 2, _OBJECT: 3, _TEXT: 1, _SPARSE: 2 + halves}
-    plain = 3 + (by_kind | {_FUNCTION: 0, _OPAQUE: 1}).get(kind, halves)
-    _require(sum(part.kind in _DATA_TYPES for part in parts[:plain]) == plain, array.start)
+    plain = _PLAIN_PARTS.get(kind, (5 if kind == _SPARSE else 3) + halves)
+    _require(len(parts) >= plain, array.start)
+    for part in parts[:plain]:
+        _require(part.kind in _DATA_TYPES, part.tag)
     inside = int(kind in (_FUNCTION, _OPAQUE))
     if kind != _OPAQUE:
         shape = file.fields(parts[1].start, f"{parts[1].size // 4}i")

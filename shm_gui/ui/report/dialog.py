@@ -130,7 +130,6 @@ class ReportDialog(QDialog):
         self.bar.setVisible(busy)
 
     def _gathered(self, report: Report) -> None:
-        self._document.refresh()
         printer = Printer(report)
         self._printing = printer, printer.steps()
         self.bar.setRange(0, 100)

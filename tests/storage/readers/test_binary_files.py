@@ -99,7 +99,7 @@ def test_a_matlab_element_of_no_known_type_is_refused(tmp_path, read):
     scipy.io.savemat(tmp_path / "a.mat", {"a": SIGNALS[0]})
     data = bytearray((tmp_path / "a.mat").read_bytes())
     data[-SIGNALS[0].nbytes - 7] = 0x7F
-    with pytest.raises(InputError, match="corrupt at byte 136"):
+    with pytest.raises(InputError, match="corrupt at byte 176"):
         read(bytes(data), ".mat")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from shm_gui.analysis.verdict.decision import Verdict
+from shm_gui.analysis.verdict.decision import GRAVEST_FIRST, Verdict
 from shm_gui.model.contents import Contents
 from shm_gui.ui.document import Document
 from shm_gui.ui.panels.diagnose.baselines import BaselinesPanel
@@ -26,8 +26,6 @@ from shm_gui.workflows.diagnosis import (
     plan_diagnosis,
 )
 
-_RISING_GRAVITY = (Verdict.HEALTHY, Verdict.INCONCLUSIVE, Verdict.DAMAGED)
-
 
 def _plan(contents: Contents) -> Task[Outcome[Diagnosis]]:
     return saved(plan_diagnosis(contents))
@@ -35,7 +33,7 @@ def _plan(contents: Contents) -> Task[Outcome[Diagnosis]]:
 
 def _gravest(states: Sequence[StateDiagnosis]) -> StateDiagnosis:
     """Of equally grave states, the newest."""
-    return max(reversed(states), key=lambda state: _RISING_GRAVITY.index(state.verdict.verdict))
+    return min(reversed(states), key=lambda state: GRAVEST_FIRST.index(state.verdict.verdict))
 
 
 class DiagnoseWorkspace(Workspace):
